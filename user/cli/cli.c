@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "cli/cli.h"
+
+enum {
+	OPTION_FORMAT = CLI_LONG_OPTION
+};
+
+struct inputs {
+	void *command;
+	struct output *output;
+};
+
+static error_t parse_output(int key, char *arg, struct argp_state *state)
+{
+	struct output *output = state->input;
+
+	if (key == OPTION_FORMAT)
+		cli_require(output_parse_format(arg, &output->format));
+	else if (key == 'o')
+		output->path = arg;
+	else
+		return ARGP_ERR_UNKNOWN;
+	return 0;
+}
+
+static const struct argp_option output_options[] = {
+	{ "format", OPTION_FORMAT, "FORMAT", 0, "table (the default), csv or json", 0 },
+	{ "output", 'o', "FILE", 0, "Write the result to FILE", 0 },
+	{},
+};
+
+static const struct argp output_argp = { .options = output_options, .parser = parse_output };
+
+static error_t share_inputs(int key, char *arg UNUSED, struct argp_state *state)
+{
+	const struct inputs *inputs = state->input;
+
+	if (key != ARGP_KEY_INIT)
+		return ARGP_ERR_UNKNOWN;
+	state->child_inputs[0] = inputs->command;
+	if (inputs->output)
+		state->child_inputs[1] = inputs->output;
+	return 0;
+}
+
+void cli_parse(const struct argp *argp, int argc, char **argv, void *input, struct output *output)
+{
+	const struct argp_child children[] = {
+		{ .argp = argp },
+		{ .argp = output ? &output_argp : NULL },
+		{},
+	};
+	const struct argp whole = { .parser = share_inputs, .children = children };
+	struct inputs inputs = { input, output };
+
+	argp_err_exit_status = STATUS_USAGE;
+	/* In order, so that a parser can take everything from a measured command's name on. */
+	if (argp_parse(&whole, argc, argv, ARGP_IN_ORDER, NULL, &inputs))
+		cli_require(error_nomem());
+}
+
+void cli_require(int err)
+{
+	if (err < 0)
+		exit(cli_status(err));
+}
+
+int cli_status(int err)
+{
+	if (err >= 0)
+		return STATUS_DONE;
+	output_message("%s", error_message());
+	if (err == -EINTR)
+		return STATUS_INTERRUPTED;
+	return error_is_input() ? STATUS_USAGE : STATUS_FAILED;
+}
+
+int cli_finish(int err, struct output *output, struct result *result)
+{
+	int status = cli_status(err < 0 ? err : output_print(output, result));
+	int closed = cli_status(output_close(output));
+
+	result_free(result);
+	return status ? status : closed;
+}

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <stdio.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/cli.h"
+#include "cli/commands.h"
+
+struct command {
+	const char *name;
+	int (*run)(int argc, char **argv);
+	const char *summary;
+};
+
+static const struct command commands[] = {
+	{},
+};
+
+static void usage(FILE *file)
+{
+	fputs("Usage: pmubench-ctl COMMAND [OPTION...]\n"
+	      "Tells what the hardware did while your code ran.\n\n",
+	      file);
+	for (const struct command *command = commands; command->name; command++)
+		fprintf(file, "  %-9s %s\n", command->name, command->summary);
+	fputs("\n'pmubench-ctl COMMAND --help' has each command's options and an example.\n", file);
+}
+
+static int run(const struct command *command, int argc, char **argv)
+{
+	static char name[64];
+
+	/* argp takes the name for its messages from here. */
+	snprintf(name, sizeof(name), "pmubench-ctl %s", command->name);
+	argv[0] = name;
+	return command->run(argc, argv);
+}
+
+int main(int argc, char **argv)
+{
+	struct text_guess guess = { .typed = argv[1] };
+
+	if (argc < 2) {
+		usage(stderr);
+		return STATUS_USAGE;
+	}
+	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
+		usage(stdout);
+		return STATUS_DONE;
+	}
+	if (!strcmp(argv[1], "--version")) {
+		puts("pmubench-ctl " PMUBENCH_VERSION);
+		return STATUS_DONE;
+	}
+
+	for (const struct command *command = commands; command->name; command++) {
+		if (!strcmp(argv[1], command->name))
+			return run(command, argc - 1, argv + 1);
+		text_guess_try(&guess, command->name);
+	}
+	if (guess.best)
+		return cli_status(error_input("unknown command '%s': did you mean '%s'?", argv[1],
+					      guess.best));
+	return cli_status(error_input("unknown command '%s': see 'pmubench-ctl --help'", argv[1]));
+}

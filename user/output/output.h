@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* Prints results, in the format and to the file that the user chose. */
+#ifndef OUTPUT_OUTPUT_H
+#define OUTPUT_OUTPUT_H
+
+#include <stdio.h>
+
+#include "base/result.h"
+
+enum output_format {
+	OUTPUT_TABLE,
+	OUTPUT_CSV,
+	OUTPUT_JSON
+};
+
+struct output {
+	enum output_format format;
+	const char *path; /* NULL: standard output */
+	FILE *file;
+	bool continued; /* a result has been printed already */
+};
+
+int output_parse_format(const char *name, enum output_format *format);
+/*
+ * Lets a command that takes long, or changes something, fail early on a bad path. An existing
+ * file keeps its contents until there is a result to replace them.
+ */
+int output_open(struct output *output);
+/*
+ * Prints and flushes; notes go to standard error. Further results continue the stream: CSV
+ * repeats no header, and JSON has one object on each line.
+ */
+int output_print(struct output *output, const struct result *result);
+int output_close(struct output *output);
+
+/* One line on standard error, after the program's name, with control characters made harmless. */
+void output_message(const char *fmt, ...) PRINTF(1, 2);
+
+/* The formats, for output_print(). */
+int output_text(FILE *file, const struct result *result);
+void output_csv(FILE *file, const struct result *result, bool header);
+int output_json(FILE *file, const struct result *result);
+
+#endif
