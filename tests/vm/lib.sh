@@ -41,11 +41,11 @@ digest() {
 cached() {
 	entry=$cache/$1
 	[ ! -d "$entry" ] || return 0
+	scratch=$entry.partial
 	mkdir -p "$cache"
 	(
 		flock 9
 		[ ! -d "$entry" ] || exit 0
-		scratch=$entry.partial
 		trap 'rm -rf "$scratch"' EXIT
 		trap 'exit 130' INT TERM
 		rm -rf "$scratch"
@@ -56,18 +56,19 @@ cached() {
 	) 9>"$entry.lock"
 }
 
-# private_apt COMMAND ARG...: runs apt-get or apt-cache on lists in $scratch. The system's lists
-# may be absent or stale, and are not ours to change.
+# private_apt COMMAND ARG...: runs apt-get or apt-cache on the lists of update_private_apt.
 private_apt() {
 	command=$1
 	shift
-	mkdir -p "$scratch/apt/lists/partial"
 	"$command" -o Dir::State::Lists="$scratch/apt/lists" -o Dir::Cache="$scratch/apt" \
 		-o Dir::Cache::pkgcache=pkgcache.bin -o Acquire::Languages=none \
 		-o APT::Sandbox::User=root "$@"
 }
 
+# The system's lists may be absent or stale, and are not ours to change, so these go in $scratch.
 # A broken third-party source fails the update; the download that follows decides.
 update_private_apt() {
-	private_apt apt-get -qq "$@" update || true
+	need_debian12
+	mkdir -p "$scratch/apt/lists/partial"
+	private_apt apt-get -qq update || true
 }
