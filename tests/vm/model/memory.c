@@ -8,6 +8,7 @@
 #include "qemu/osdep.h"
 #include "qemu/units.h"
 #include "pmu.h"
+#include "exec/cpu_ldst.h"
 #include "exec/exec-all.h"
 #include "hw/i386/x86.h"
 #include "sysemu/numa.h"
@@ -85,10 +86,12 @@ static bool holds(const struct set *set, uint64_t tag)
 }
 
 /* Makes @tag the set's most recent, and returns whether it was there. */
-static bool touch(struct set *set, uint64_t tag)
+static inline bool touch(struct set *set, uint64_t tag)
 {
 	uint64_t moving = tag;
 
+	if (likely(qatomic_read(&set->tags[0]) == tag))
+		return true;
 	for (unsigned int way = 0; way < WAYS; way++) {
 		uint64_t displaced = qatomic_read(&set->tags[way]);
 
@@ -183,25 +186,41 @@ static enum tlb_result find_page(struct caches *caches, const struct access *acc
 	return touch(SET_OF(caches->l2_tlb, page), tag) ? TLB_L2_HIT : TLB_WALK;
 }
 
-/* Completes an access that has only its linear address and size. */
-void memory_access(struct pmu *pmu, struct access *access, MMUAccessType type)
+/* Returns NULL if the block itself removed the mapping, before its log was replayed. */
+static const CPUTLBEntryFull *translate(struct pmu *pmu, uint64_t linear, bool *is_io)
 {
+	CPUX86State *env = pmu->env;
+	int mmu = pmu->mmu_index;
 	CPUTLBEntryFull *mapping;
 	void *host;
+
+	/* The access has just run, so this is the rule: QEMU's TLB maps the page to plain RAM. */
+	*is_io = false;
+	if (likely(tlb_entry(env, mmu, linear)->addr_read == (linear & TARGET_PAGE_MASK)))
+		return &env_tlb(env)->d[mmu].fulltlb[tlb_index(env, mmu, linear)];
+
 	/* Probing as a load never dirties a page, and whatever x86 can access it can load. */
-	int flags = probe_access_full(pmu->env, access->linear, MMU_DATA_LOAD, pmu->mmu_index, true,
-				      &host, &mapping, 0);
+	*is_io = probe_access_full(env, linear, MMU_DATA_LOAD, mmu, true, &host, &mapping, 0) &
+		 TLB_MMIO;
+	return mapping;
+}
 
-	/* The block itself removed the mapping, before its log was replayed. */
-	if (flags & TLB_INVALID_MASK)
-		return;
+/* Completes an access that has only its linear address and size. Returns its stall, in cycles. */
+unsigned int memory_access(struct pmu *pmu, struct access *access, MMUAccessType type)
+{
+	bool is_io;
+	const CPUTLBEntryFull *mapping = translate(pmu, access->linear, &is_io);
 
+	if (unlikely(!mapping)) {
+		*access = (struct access){ .linear = access->linear, .size = access->size };
+		return 0;
+	}
 	access->physical = mapping->phys_addr | (access->linear & ~TARGET_PAGE_MASK);
 	access->page_shift = mapping->lg_page_size;
 	access->tlb = find_page(pmu->caches, access, type);
 	access->tlb_latency = tlb_latencies[access->tlb];
-	access->source = flags & TLB_MMIO ?
-				 SOURCE_IO :
-				 find_line(pmu->caches, access->physical / LINE_BYTES, type);
+	access->source =
+		is_io ? SOURCE_IO : find_line(pmu->caches, access->physical / LINE_BYTES, type);
 	access->latency = latencies[access->source];
+	return access->latency + access->tlb_latency;
 }

@@ -272,7 +272,7 @@ struct caches;
 struct predictor;
 
 struct caches *memory_new_caches(CPUState *cpu);
-void memory_access(struct pmu *pmu, struct access *access, MMUAccessType type);
+unsigned int memory_access(struct pmu *pmu, struct access *access, MMUAccessType type);
 
 static inline bool missed_l3(const struct access *access)
 {
@@ -294,6 +294,7 @@ struct pmu {
 	enum mode mode;
 	int mmu_index;
 
+	struct op op;		 /* being replayed */
 	uint32_t events[EVENTS]; /* replayed, and not yet added to the counters */
 	uint64_t totals[VM_TOTALS];
 	struct caches *caches;

@@ -11,22 +11,23 @@
 
 #define MISPREDICT_CYCLES 15
 
-static void run_access(struct pmu *pmu, struct op *op, struct access *access, MMUAccessType type)
+/* Returns the cycles that the access stalled for. */
+static unsigned int run_access(struct pmu *pmu, struct access *access, MMUAccessType type)
 {
+	unsigned int stall = memory_access(pmu, access, type);
 	uint32_t *events = pmu->events;
 
-	memory_access(pmu, access, type);
 	events[type == MMU_DATA_LOAD ? EVENT_LOADS : EVENT_STORES]++;
-	if (likely(!access->latency && !access->tlb_latency))
-		return;
+	if (likely(!stall))
+		return 0;
 
-	op->cycles += access->latency + access->tlb_latency;
 	events[EVENT_L2_TLB_HITS] += access->tlb == TLB_L2_HIT;
 	events[type == MMU_DATA_LOAD ? EVENT_LOAD_WALKS : EVENT_STORE_WALKS] +=
 		access->tlb == TLB_WALK;
 	events[EVENT_L1_MISSES] += access->source > SOURCE_L1;
 	events[EVENT_L2_MISSES] += access->source > SOURCE_L2;
 	events[EVENT_L3_MISSES] += missed_l3(access);
+	return stall;
 }
 
 static void run_branch(struct pmu *pmu, struct op *op)
@@ -40,28 +41,34 @@ static void run_branch(struct pmu *pmu, struct op *op)
 	pmu->events[EVENT_MISPREDICTS] += op->mispredicted;
 }
 
-static void run_op(struct pmu *pmu, const struct pmu_log_entry *entry, uint64_t next_pc)
+/* This runs for every instruction, so it sets only the fields that will be read. */
+static inline void run_op(struct pmu *pmu, const struct pmu_log_entry *entry, uint64_t next_pc)
 {
-	struct op op = {
-		.pc = pmu->pc,
-		.next_pc = next_pc,
-		.length = entry->length,
-		.cycles = 1,
-		.kind = entry->kind,
-		.load = { .linear = entry->load_address, .size = entry->load_size },
-		.store = { .linear = entry->store_address, .size = entry->store_size },
-	};
+	struct op *op = &pmu->op;
 
-	if (op.load.size)
-		run_access(pmu, &op, &op.load, MMU_DATA_LOAD);
-	if (op.store.size)
-		run_access(pmu, &op, &op.store, MMU_DATA_STORE);
-	if (op.kind >= INSN_CONDITIONAL)
-		run_branch(pmu, &op);
+	op->pc = pmu->pc;
+	op->next_pc = next_pc;
+	op->length = entry->length;
+	op->kind = entry->kind;
+	op->cycles = 1;
+	op->taken = op->mispredicted = false;
+	op->load.size = entry->load_size;
+	op->store.size = entry->store_size;
+
+	if (entry->load_size) {
+		op->load.linear = entry->load_address;
+		op->cycles += run_access(pmu, &op->load, MMU_DATA_LOAD);
+	}
+	if (entry->store_size) {
+		op->store.linear = entry->store_address;
+		op->cycles += run_access(pmu, &op->store, MMU_DATA_STORE);
+	}
+	if (entry->kind >= INSN_CONDITIONAL)
+		run_branch(pmu, op);
 	pmu->events[EVENT_OPS]++;
-	pmu->events[EVENT_CYCLES] += op.cycles;
+	pmu->events[EVENT_CYCLES] += op->cycles;
 	if (pmu->ibs.active)
-		ibs_retire(pmu, &op);
+		ibs_retire(pmu, op);
 }
 
 /* While nothing counts or samples, only the instruction totals are kept. */
