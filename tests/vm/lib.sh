@@ -20,16 +20,12 @@ unavailable() {
 	exit 77
 }
 
-need_debian12() {
+need_packages() {
 	grep -qsx 'VERSION_CODENAME=bookworm' /etc/os-release ||
 		unavailable "it is built from Debian 12's packages, and this is another system"
-}
-
-need_packages() {
 	"$root/scripts/apt-need" "$@" && return
 	[ "$(id -u)" = 0 ] || unavailable "packages are missing, and only root can install them"
-	need_debian12
-	exit 1
+	exit 125
 }
 
 digest() {
@@ -68,7 +64,6 @@ private_apt() {
 # The system's lists may be absent or stale, and are not ours to change, so these go in $scratch.
 # A broken third-party source fails the update; the download that follows decides.
 update_private_apt() {
-	need_debian12
 	mkdir -p "$scratch/apt/lists/partial"
 	private_apt apt-get -qq update || true
 }

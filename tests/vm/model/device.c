@@ -19,7 +19,7 @@ OBJECT_DECLARE_SIMPLE_TYPE(PmuDevice, PMU_DEVICE)
 struct PmuDevice {
 	DeviceState parent;
 	char *profile;
-	bool ibs;
+	uint32_t ibs;
 	uint32_t hypervisor;
 	struct config config;
 };
@@ -27,10 +27,10 @@ struct PmuDevice {
 static Property properties[] = {
 	DEFINE_PROP_STRING("profile", PmuDevice, profile),
 	DEFINE_PROP_UINT32("width", PmuDevice, config.width, MAX_WIDTH),
-	DEFINE_PROP_BOOL("frozen", PmuDevice, config.frozen, false),
-	DEFINE_PROP_BOOL("ibs", PmuDevice, ibs, true),
+	DEFINE_PROP_UINT32("frozen", PmuDevice, config.frozen, 0),
+	DEFINE_PROP_UINT32("ibs", PmuDevice, ibs, 1),
 	DEFINE_PROP_UINT32("ibs-caps", PmuDevice, config.ibs_caps, FROM_PROFILE),
-	DEFINE_PROP_BOOL("late-nmi", PmuDevice, config.late_nmi, false),
+	DEFINE_PROP_UINT32("late-nmi", PmuDevice, config.late_nmi, 0),
 	DEFINE_PROP_UINT32("lost-nmi", PmuDevice, config.lost_nmi, 0),
 	DEFINE_PROP_UINT32("hypervisor", PmuDevice, hypervisor, FROM_PROFILE),
 	DEFINE_PROP_END_OF_LIST(),

@@ -138,8 +138,8 @@ struct config {
 	uint32_t width;
 	uint32_t ibs_caps; /* 0 without IBS */
 	uint32_t lost_nmi;
-	bool late_nmi;
-	bool frozen;
+	uint32_t late_nmi;
+	uint32_t frozen;
 };
 
 /* Counters */

@@ -97,9 +97,8 @@ static void replay_all_but_last(struct pmu *pmu)
 static void replay_last(struct pmu *pmu, uint64_t next_pc, bool exception)
 {
 	struct pmu_log_entry *entry = pmu->next;
-	/* These may jump to themselves, and touch no memory that could restart them. */
-	bool plain_jump = entry->kind == INSN_CONDITIONAL || entry->kind == INSN_JUMP;
-	bool retired = next_pc != pmu->pc || plain_jump;
+	/* A branch may lead to itself, as the return that follows a recursive call does. */
+	bool retired = next_pc != pmu->pc || (entry->kind >= INSN_CONDITIONAL && !exception);
 	bool repeats = entry->kind == INSN_REPEATED && !exception;
 
 	if ((retired || repeats) && observed(pmu))
