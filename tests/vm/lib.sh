@@ -38,7 +38,7 @@ cached() {
 	entry=$cache/$1
 	[ ! -d "$entry" ] || return 0
 	scratch=$entry.partial
-	mkdir -p "$cache"
+	mkdir -p "$cache" || unavailable "its cache cannot be created"
 	(
 		flock 9
 		[ ! -d "$entry" ] || exit 0
