@@ -335,6 +335,9 @@ struct pmubench_stats {
 
 /* ---- Generic netlink ---- */
 
+#define PMUBENCH_MIN_INTERVAL_NS	1000000ULL
+#define PMUBENCH_MAX_INTERVAL_NS	86400000000000ULL
+
 /* The family's version is PMUBENCH_ABI. */
 #define PMUBENCH_GENL_NAME	"pmubench"
 
@@ -368,7 +371,7 @@ enum pmubench_attribute {
 	PMUBENCH_A_HOLD_COUNTERS,	/* flag: own the counters; events need it */
 	PMUBENCH_A_EVENTS,		/* an array of nests of enum pmubench_event_attribute */
 	PMUBENCH_A_CPUS,		/* u32 words of a bitmap: where to count; default all online */
-	PMUBENCH_A_INTERVAL_NS,		/* u64: between snapshots, 1 ms to a day; default 1 s */
+	PMUBENCH_A_INTERVAL_NS,		/* u64: between snapshots; default 1 s */
 	PMUBENCH_A_SAMPLING,		/* struct pmubench_sampling: for readers that choose none */
 
 	/* The machine */

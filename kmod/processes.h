@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* A process and its future descendants, as a set that an NMI can consult. */
+#ifndef PMUBENCH_PROCESSES_H
+#define PMUBENCH_PROCESSES_H
+
+#include <linux/sched.h>
+#include <linux/threads.h>
+
+struct processes {
+	struct list_head link;
+	struct rcu_head rcu;
+	DECLARE_BITMAP(tgids, PID_MAX_LIMIT);
+};
+
+int processes_init(void);
+void processes_exit(void);
+
+/* @pid is in the caller's namespace. */
+struct processes *processes_create(pid_t pid);
+/* Accepts NULL. */
+void processes_destroy(struct processes *set);
+
+static inline bool processes_contain(const struct processes *set, const struct task_struct *task)
+{
+	return test_bit(task->tgid, set->tgids);
+}
+
+#endif

@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * The kernel sets CR4.PCE whenever it loads an mm whose perf_rdpmc_allowed is not zero, and
+ * only when the loaded mm changes. So a grant marks the mm, and then has each CPU that holds it
+ * let go of it. CR4 is never written here: the kernel would not know to clear the bit again.
+ */
+#include <linux/kthread.h>
+#include <linux/sched/mm.h>
+#include <linux/workqueue.h>
+#include <asm/special_insns.h>
+
+#include "compat.h"
+#include "rdpmc.h"
+
+/* Perf counts its mappings in the low bits. Ours is a bit, so repeated grants cannot overflow. */
+#define GRANT	BIT(30)
+
+struct kick {
+	struct work_struct work;
+	s64 served;	/* the newest ticket that was drawn before the work last ran */
+};
+
+static DEFINE_PER_CPU(struct kick, kicks);
+static DECLARE_WAIT_QUEUE_HEAD(kick_wait);
+static atomic64_t tickets;
+
+static struct pmubench_counters *page;
+static u32 generation;
+
+/* Only a kernel thread may do this: it holds the mm lazily. */
+static void drop_mm(void)
+{
+	preempt_disable();
+	leave_mm();
+	preempt_enable();
+}
+
+static void kick_work(struct work_struct *work)
+{
+	s64 ticket = atomic64_read(&tickets);
+
+	drop_mm();
+	/* Pairs with the waiter in reload_mm(): the mm was dropped first. */
+	smp_store_release(&container_of(work, struct kick, work)->served, ticket);
+	wake_up_all(&kick_wait);
+}
+
+static void kick_if_loaded(void *mm)
+{
+	struct kick *kick = this_cpu_ptr(&kicks);
+
+	if (current->active_mm == mm)
+		queue_work_on(smp_processor_id(), system_highpri_wq, &kick->work);
+	else
+		WRITE_ONCE(kick->served, atomic64_read(&tickets));
+}
+
+static int reload_mm(struct mm_struct *mm)
+{
+	s64 ticket = atomic64_inc_return(&tickets);
+	unsigned int cpu;
+
+	/* A CPU that joins the mask from here on loads the mm afresh. */
+	for_each_cpu(cpu, mm_cpumask(mm)) {
+		struct kick *kick = per_cpu_ptr(&kicks, cpu);
+
+		if (smp_call_function_single(cpu, kick_if_loaded, mm, true))
+			continue;
+		/* A real-time thread of this process can keep the work from running for long. */
+		if (wait_event_killable(kick_wait, smp_load_acquire(&kick->served) >= ticket))
+			return -EINTR;
+	}
+	return 0;
+}
+
+int rdpmc_mmap(struct vm_area_struct *vma)
+{
+	int err;
+
+	if (vma_pages(vma) != 1)
+		return -EINVAL;
+	if (vma->vm_flags & VM_WRITE)
+		return -EACCES;
+	if (!READ_ONCE(page->generation))
+		return -ENODATA;
+
+	/* mmap_lock keeps a second thread from returning before the first has finished. */
+	if (!atomic_fetch_or(GRANT, &vma->vm_mm->context.perf_rdpmc_allowed)) {
+		err = reload_mm(vma->vm_mm);
+		if (err)
+			return err;
+	}
+	/* Writing 0 to sysfs overrides every grant. Better an error now than SIGSEGV later. */
+	if (!(__read_cr4() & X86_CR4_PCE))
+		return -EPERM;
+
+	vm_flags_mod(vma, VM_DONTEXPAND, VM_MAYWRITE);
+	return vm_insert_page(vma, vma->vm_start, virt_to_page(page));
+}
+
+static int load_granted_mm(void *mm)
+{
+	drop_mm();
+	kthread_use_mm(mm);
+	kthread_unuse_mm(mm);
+	return 0;
+}
+
+/*
+ * Perf zeroes the counters that it used last, the paused watchdog's for one, when a CPU next
+ * loads an mm with a grant. That must happen before they are ours, not in mid-count.
+ */
+void rdpmc_flush_dirty_counters(const struct cpumask *cpus)
+{
+	struct mm_struct *mm = get_task_mm(current);
+	unsigned int cpu;
+
+	if (!mm)
+		return;
+	atomic_or(GRANT, &mm->context.perf_rdpmc_allowed);
+	for_each_cpu(cpu, cpus)
+		smp_call_on_cpu(cpu, load_granted_mm, mm, false);
+	mmput(mm);
+}
+
+void rdpmc_mark_stale(void)
+{
+	WRITE_ONCE(page->generation, 0);
+	/* Readers must see this before any change to the page or the counters. */
+	smp_mb();
+}
+
+void rdpmc_publish(const struct config *config, const struct cpumask *counting)
+{
+	rdpmc_mark_stale();
+	page->event_count = config->event_count;
+	memcpy(page->events, config->events, sizeof(page->events));
+	bitmap_to_arr32(page->cpus, cpumask_bits(counting), nr_cpu_ids);
+
+	generation = generation + 1 ?: 1;
+	/* Pairs with the reader's acquire, as the uAPI describes. */
+	smp_store_release(&page->generation, generation);
+}
+
+const struct pmubench_counters *rdpmc_page(void)
+{
+	return page;
+}
+
+int rdpmc_init(void)
+{
+	unsigned int cpu;
+
+	BUILD_BUG_ON(sizeof(*page) > PAGE_SIZE || NR_CPUS > PMUBENCH_MAX_CPUS);
+	for_each_possible_cpu(cpu)
+		INIT_WORK(&per_cpu(kicks, cpu).work, kick_work);
+	page = (struct pmubench_counters *)get_zeroed_page(GFP_KERNEL);
+	return page ? 0 : -ENOMEM;
+}
+
+void rdpmc_exit(void)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		cancel_work_sync(&per_cpu(kicks, cpu).work);
+	free_page((unsigned long)page);
+}
