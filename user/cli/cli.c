@@ -2,7 +2,9 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/units.h"
 #include "cli/cli.h"
+#include "pmubench_uapi.h"
 
 enum {
 	OPTION_FORMAT = CLI_LONG_OPTION
@@ -66,6 +68,15 @@ void cli_require(int err)
 {
 	if (err < 0)
 		exit(cli_status(err));
+}
+
+int cli_parse_interval(const char *text, uint64_t *ns)
+{
+	int err = units_parse_ns("--interval", text, ns);
+
+	if (!err && (*ns < PMUBENCH_MIN_INTERVAL_NS || *ns > PMUBENCH_MAX_INTERVAL_NS))
+		err = error_input("--interval '%s' is not between 1 ms and 24 h", text);
+	return err;
 }
 
 int cli_status(int err)

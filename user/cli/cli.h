@@ -24,6 +24,7 @@ enum exit_status {
 void cli_parse(const struct argp *argp, int argc, char **argv, void *input, struct output *output);
 /* For option parsers: exits with the recorded error if @err is one. */
 void cli_require(int err);
+int cli_parse_interval(const char *text, uint64_t *ns);
 /* Prints the recorded error if @err is one, and returns the exit status for it. */
 int cli_status(int err);
 /* Prints @result unless @err is an error, frees it, closes @output and returns the exit status. */

@@ -3,4 +3,10 @@
 #ifndef CLI_COMMANDS_H
 #define CLI_COMMANDS_H
 
+int command_doctor(int argc, char **argv);
+int command_enable(int argc, char **argv);
+int command_status(int argc, char **argv);
+int command_read(int argc, char **argv);
+int command_disable(int argc, char **argv);
+
 #endif

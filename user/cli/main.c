@@ -14,6 +14,11 @@ struct command {
 };
 
 static const struct command commands[] = {
+	{ "doctor", command_doctor, "Check what this machine allows, and how to fix the rest" },
+	{ "enable", command_enable, "Take the counters and count events, or set up IBS" },
+	{ "status", command_status, "Show what is enabled, read back from the registers" },
+	{ "read", command_read, "Print the totals of the enabled events" },
+	{ "disable", command_disable, "Restore the registers and the kernel's settings" },
 	{},
 };
 

@@ -8,6 +8,8 @@
 #include "base/text.h"
 #include "output/terminal.h"
 
+#define NARROWEST_WRAP 24
+
 /* C0, DEL, and the C1 controls, which UTF-8 spells C2 80 to C2 9F. */
 static bool is_control(const char *text)
 {
@@ -16,16 +18,38 @@ static bool is_control(const char *text)
 	return first < 0x20 || first == 0x7f || (first == 0xc2 && (text[1] & 0xe0) == 0x80);
 }
 
+/* Returns the next character. */
+static const char *put_char(FILE *file, const char *text)
+{
+	size_t length = text_char_length(text);
+
+	if (!length || is_control(text))
+		fputc('?', file);
+	else
+		fwrite(text, 1, length, file);
+	return text + MAX(length, 1);
+}
+
 void terminal_put(FILE *file, const char *text)
 {
-	while (*text) {
-		size_t length = text_char_length(text);
+	while (*text)
+		text = put_char(file, text);
+}
 
-		if (!length || is_control(text))
-			fputc('?', file);
-		else
-			fwrite(text, 1, length, file);
-		text += MAX(length, 1);
+void terminal_put_wrapped(FILE *file, const char *text, size_t indent)
+{
+	size_t edge = strchr(text, ' ') ? terminal_columns(file) : 0, column = indent;
+	bool wrap = edge >= indent + NARROWEST_WRAP;
+
+	while (*text) {
+		if (wrap && *text == ' ' && column + 1 + strcspn(text + 1, " ") >= edge) {
+			fprintf(file, "\n%*s", (int)indent, "");
+			column = indent;
+			text++;
+		} else {
+			text = put_char(file, text);
+			column++;
+		}
 	}
 }
 

@@ -19,6 +19,7 @@ struct cell {
 struct layout {
 	size_t width;
 	bool numeric;
+	bool wraps; /* the last column, if it is text */
 };
 
 static const char *format_number(struct cell *cell, const json_t *value, enum unit_kind unit)
@@ -75,14 +76,18 @@ static void print_facts(FILE *file, const struct fact *facts)
 		if (!fact->column.title)
 			continue;
 		fprintf(file, "%-*s", (int)width + GAP, fact->column.title);
-		terminal_put(file, format_value(&cell, fact->value, fact->column.unit));
+		terminal_put_wrapped(file, format_value(&cell, fact->value, fact->column.unit),
+				     width + GAP);
 		fputc('\n', file);
 	}
 }
 
 static struct layout measure(const struct table *table, const struct column *column)
 {
-	struct layout layout = { terminal_length(column->title), column->unit != UNIT_NONE };
+	struct layout layout = {
+		.width = terminal_length(column->title),
+		.numeric = column->unit != UNIT_NONE,
+	};
 	json_t *row;
 	size_t i;
 
@@ -103,7 +108,7 @@ static void print_line(FILE *file, const struct table *table, const struct layou
 {
 	static const char *const colours[] = { [TONE_GOOD] = "\033[32m", [TONE_BAD] = "\033[31m" };
 	/* Padding waits for the next text, so that no line ends in blanks. */
-	size_t padding = 0;
+	size_t padding = 0, indent = 0;
 
 	for (size_t i = 0; i < table->column_count; i++) {
 		const struct column *column = &table->columns[i];
@@ -121,11 +126,15 @@ static void print_line(FILE *file, const struct table *table, const struct layou
 		padding += layouts[i].numeric ? spare : 0;
 		if (*text) {
 			fprintf(file, "%*s%s", (int)padding, "", colour ? colour : "");
-			terminal_put(file, text);
+			if (layouts[i].wraps)
+				terminal_put_wrapped(file, text, indent);
+			else
+				terminal_put(file, text);
 			fputs(colour ? "\033[0m" : "", file);
 			padding = 0;
 		}
 		padding += (layouts[i].numeric ? 0 : spare) + GAP;
+		indent += layouts[i].width + GAP;
 	}
 	fputc('\n', file);
 }
@@ -133,14 +142,18 @@ static void print_line(FILE *file, const struct table *table, const struct layou
 static int print_table(FILE *file, const struct table *table, bool colour)
 {
 	struct layout *layouts = calloc(table->column_count, sizeof(*layouts));
+	size_t i, last = 0;
 	json_t *row;
-	size_t i;
 
 	if (!layouts)
 		return error_nomem();
-	for (i = 0; i < table->column_count; i++)
-		if (table->columns[i].title)
+	for (i = 0; i < table->column_count; i++) {
+		if (table->columns[i].title) {
 			layouts[i] = measure(table, &table->columns[i]);
+			last = i;
+		}
+	}
+	layouts[last].wraps = !layouts[last].numeric;
 
 	if (table->title) {
 		terminal_put(file, table->title);
