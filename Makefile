@@ -12,7 +12,7 @@ VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' dkms.conf)
 
 # Debian's names for what each goal needs. demo, test, lint and bench install them.
 BUILD_PACKAGES := gcc libc6-dev pkg-config libjansson-dev libnl-3-dev libnl-genl-3-dev \
-		  libnuma-dev libelf-dev libdw-dev
+		  libnuma-dev libelf-dev libdw-dev libpfm4-dev
 
 LIBRARIES := jansson libnl-genl-3.0 numa libelf libdw
 
@@ -23,7 +23,7 @@ ALL_CPPFLAGS = -D_GNU_SOURCE -DPMUBENCH_VERSION='"$(VERSION)"' -Iinclude -Iuser 
 	       $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(LIBRARIES))) \
 	       $(CPPFLAGS)
 ALL_CFLAGS = -std=gnu11 -pthread $(WARNINGS) $(CFLAGS)
-ALL_LDLIBS = -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES)) -lm $(LDLIBS)
+ALL_LDLIBS = -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES)) -lpfm -lm $(LDLIBS)
 
 Q := $(if $(V),,@)
 say = $(if $(V),,@printf '  %-7s %s\n' $(1) $(2))

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "cli/cli.h"
 #include "cli/commands.h"
+#include "cli/event_options.h"
 #include "cli/sampling_options.h"
 #include "module/enable.h"
 #include "module/tables.h"
@@ -15,7 +16,7 @@ enum {
 
 struct request {
 	struct module_config config;
-	struct cpu_model cpu;
+	struct event_options events;
 	bool rdpmc_for_all;
 };
 
@@ -31,6 +32,12 @@ static int complete(struct request *request)
 	struct module_config *config = &request->config;
 	const struct pmubench_sampling *sampling = &config->sampling;
 
+	config->events = request->events.events;
+	for (size_t i = 0; i < config->events.count; i++)
+		if (config->events.events[i].kind != EVENT_HARDWARE)
+			return error_input(
+				"'%s' is a software event, and enable sets hardware counters: use 'pmubench-ctl stat'",
+				config->events.events[i].name);
 	if (!sampling->unit && (sampling->period || sampling->flags || sampling->min_latency))
 		return error_input(
 			"--period and the other sampling options need --ibs op or --ibs fetch");
@@ -50,9 +57,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 	switch (key) {
 	case ARGP_KEY_INIT:
 		state->child_inputs[0] = &request->config.sampling;
-		return 0;
-	case 'e':
-		cli_require(events_parse(&request->cpu, arg, &request->config.events));
+		state->child_inputs[1] = &request->events;
 		return 0;
 	case 'C':
 		cli_require(parse_cpus(arg, &request->config.cpus));
@@ -74,8 +79,6 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 }
 
 static const struct argp_option options[] = {
-	{ "events", 'e', "EVENTS", 0,
-	  "Count these on every CPU: generic names or raw codes, with :u or :k for one mode", 0 },
 	{ "cpus", 'C', "LIST", 0, "Count on these CPUs only, as in 0,2-3", 0 },
 	{ "rdpmc", OPTION_RDPMC, "all", 0, "Let every process use rdpmc, until disable", 0 },
 	{ "interval", OPTION_INTERVAL, "TIME", 0, "Between the snapshots in /dev/pmubench (1s)",
@@ -85,6 +88,7 @@ static const struct argp_option options[] = {
 
 static const struct argp_child children[] = {
 	{ &sampling_argp, 0, "What readers of /dev/pmubench sample:", 1 },
+	{ &event_argp, 0, NULL, 0 },
 	{},
 };
 
@@ -99,7 +103,7 @@ static const struct argp argp = {
 
 int command_enable(int argc, char **argv)
 {
-	struct request request = { .cpu = cpu_model_host() };
+	struct request request = {};
 	struct module_status status;
 	struct output output = {};
 	struct result result = {};

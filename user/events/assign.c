@@ -4,7 +4,6 @@
 #include "events/event.h"
 
 #define COUNTER_IDS 64
-#define FIXED_COUNTERS (~(BIT(PMUBENCH_FIXED) - 1))
 
 struct matching {
 	struct event *holders[COUNTER_IDS];
@@ -14,7 +13,8 @@ struct matching {
 /* Fixed counters first: they can count nothing else. */
 static unsigned int best_of(uint64_t counters)
 {
-	return __builtin_ctzll(counters & FIXED_COUNTERS ? counters & FIXED_COUNTERS : counters);
+	return __builtin_ctzll(counters & EVENT_FIXED_COUNTERS ? counters & EVENT_FIXED_COUNTERS :
+								 counters);
 }
 
 /* Searches breadth first for a chain of moves that frees a counter for @event. */
@@ -24,7 +24,7 @@ static bool place(struct matching *matching, struct event *event)
 	uint64_t seen = 0;
 
 	for (size_t head = 0, tail = 1; head < tail; head++) {
-		uint64_t options = queue[head]->allowed & matching->counters & ~seen;
+		uint64_t options = queue[head]->encodings[0].allowed & matching->counters & ~seen;
 		struct event *mover = queue[head];
 		unsigned int counter;
 
@@ -53,16 +53,38 @@ static bool place(struct matching *matching, struct event *event)
 	return false;
 }
 
-int events_assign(struct event_list *list, uint64_t counters)
+static bool share(struct event *event, const struct pmubench_event *placed, size_t count)
+{
+	const struct event_encoding *encoding = &event->encodings[0];
+
+	for (size_t i = 0; i < count; i++) {
+		event->counter = placed[i].counter;
+		if (placed[i].modes == event->modes && encoding->allowed & BIT(event->counter) &&
+		    (event->counter >= PMUBENCH_FIXED || placed[i].config == encoding->config))
+			return true;
+	}
+	return false;
+}
+
+int events_assign(struct event_list *list, uint64_t counters, const struct pmubench_event *placed,
+		  size_t placed_count)
 {
 	struct matching matching = { .counters = counters };
+	struct event_list trial = *list;
 
-	for (size_t i = 0; i < list->count; i++)
-		if (!place(&matching, &list->events[i]))
-			return error_input(
-				"no counter is left for event '%s': this CPU has %d general and %d fixed ones",
-				list->events[i].name,
-				__builtin_popcountll(counters & ~FIXED_COUNTERS),
-				__builtin_popcountll(counters & FIXED_COUNTERS));
+	for (size_t i = 0; i < trial.count; i++) {
+		struct event *event = &trial.events[i];
+
+		if (event->kind != EVENT_HARDWARE || share(event, placed, placed_count) ||
+		    place(&matching, event))
+			continue;
+		error_record(
+			ERROR_INPUT,
+			"no counter is left for event '%s': there are %d general and %d fixed ones",
+			event->name, __builtin_popcountll(counters & EVENT_GENERAL_COUNTERS),
+			__builtin_popcountll(counters & EVENT_FIXED_COUNTERS));
+		return -ENOSPC;
+	}
+	*list = trial;
 	return 0;
 }

@@ -4,9 +4,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "events/event.h"
+#include "events/spelling.h"
 
-#define GENERAL_COUNTERS (BIT(PMUBENCH_FIXED) - 1)
 #define FIXED(n) BIT(PMUBENCH_FIXED + (n))
 
 struct generic {
@@ -28,6 +27,16 @@ static const struct generic generics[] = {
 	{ { "stalled-cycles-backend", "idle-cycles-backend" }, 0, 0, { 0x187, 0, 0 } },
 };
 
+static const char *const software[][2] = {
+	[PERF_COUNT_SW_CPU_CLOCK] = { "cpu-clock" },
+	[PERF_COUNT_SW_TASK_CLOCK] = { "task-clock" },
+	[PERF_COUNT_SW_PAGE_FAULTS] = { "page-faults", "faults" },
+	[PERF_COUNT_SW_CONTEXT_SWITCHES] = { "context-switches", "cs" },
+	[PERF_COUNT_SW_CPU_MIGRATIONS] = { "cpu-migrations", "migrations" },
+	[PERF_COUNT_SW_PAGE_FAULTS_MIN] = { "minor-faults" },
+	[PERF_COUNT_SW_PAGE_FAULTS_MAJ] = { "major-faults" },
+};
+
 static const struct generic *find(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(generics); i++)
@@ -37,12 +46,20 @@ static const struct generic *find(const char *name)
 	return NULL;
 }
 
-int event_generic(const struct cpu_model *cpu, const char *name, struct event *event)
+int event_generic(const struct event_cpu *target, const char *name, struct event *event)
 {
 	const struct generic *generic = find(name);
+	const struct cpu_model *cpu = &target->model;
 	unsigned int zen = cpu_model_zen(cpu);
 	uint64_t config = 0, fixed = 0;
 
+	for (size_t i = 0; i < ARRAY_SIZE(software); i++) {
+		if (strcasecmp(name, software[i][0]) && strcasecmp(name, software[i][1] ?: "-"))
+			continue;
+		event->kind = EVENT_SOFTWARE;
+		event->software = i;
+		return 0;
+	}
 	if (!generic)
 		return -ENOENT;
 	if (cpu->vendor == VENDOR_INTEL) {
@@ -54,8 +71,9 @@ int event_generic(const struct cpu_model *cpu, const char *name, struct event *e
 	if (!config && !fixed)
 		return error_input("event '%s' has no encoding on this CPU (%s)", name,
 				   cpu_model_id(cpu).text);
-	event->config = config ? config : EVENT_NO_CONFIG;
-	event->allowed = (config ? GENERAL_COUNTERS : 0) | fixed;
+	event->encodings[0].config = config ? config : 0x300;
+	event->encodings[0].allowed = (config ? EVENT_GENERAL_COUNTERS : 0) | fixed;
+	event->encodings[1] = event->encodings[0];
 	return 0;
 }
 
@@ -74,5 +92,5 @@ uint64_t event_config_of_fixed(unsigned int counter)
 	for (size_t i = 0; i < ARRAY_SIZE(generics); i++)
 		if (generics[i].intel_fixed == BIT(counter) && generics[i].intel)
 			return generics[i].intel;
-	return EVENT_NO_CONFIG;
+	return 0;
 }

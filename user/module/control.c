@@ -26,9 +26,9 @@ static void take_event(struct nlattr *nest, struct event *event, struct event_st
 	get_text(event->name, sizeof(event->name), fields[PMUBENCH_EVENT_A_NAME]);
 	event->counter = get_u32(fields[PMUBENCH_EVENT_A_COUNTER]);
 	event->modes = get_u32(fields[PMUBENCH_EVENT_A_MODES]);
-	event->config = event->counter >= PMUBENCH_FIXED ?
-				event_config_of_fixed(event->counter) :
-				nla_get_u64(fields[PMUBENCH_EVENT_A_CONFIG]);
+	event->encodings[0].config = event->counter >= PMUBENCH_FIXED ?
+					     event_config_of_fixed(event->counter) :
+					     nla_get_u64(fields[PMUBENCH_EVENT_A_CONFIG]);
 
 	state->rdpmc_index = get_u32(fields[PMUBENCH_EVENT_A_RDPMC_INDEX]);
 	state->width = get_u32(fields[PMUBENCH_EVENT_A_WIDTH]);
@@ -97,7 +97,8 @@ static bool put_events(struct nl_msg *request, const struct event_list *list)
 
 		if (!nest || nla_put_string(request, PMUBENCH_EVENT_A_NAME, event->name) ||
 		    nla_put_u64(request, PMUBENCH_EVENT_A_CONFIG,
-				event->counter >= PMUBENCH_FIXED ? 0 : event->config) ||
+				event->counter >= PMUBENCH_FIXED ? 0 :
+								   event->encodings[0].config) ||
 		    nla_put_u32(request, PMUBENCH_EVENT_A_COUNTER, event->counter) ||
 		    nla_put_u32(request, PMUBENCH_EVENT_A_MODES, event->modes) ||
 		    nla_nest_end(request, nest))

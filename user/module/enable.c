@@ -92,7 +92,7 @@ static int check_and_assign(struct module_config *config, const struct module_st
 		return error_set(
 			EBUSY,
 			"KVM's enable_mediated_pmu is on, so guests would overwrite the counters");
-	return events_assign(&config->events, status->counters);
+	return events_assign(&config->events, status->counters, NULL, 0);
 }
 
 static int enable(struct module_config *config, bool rdpmc_for_all)

@@ -39,7 +39,7 @@ static void describe_events(const struct module_status *status, struct result *r
 		const struct event *event = &status->config.events.events[i];
 		const struct event_state *state = &status->states[i];
 		json_t *config =
-			event->config == EVENT_NO_CONFIG ? json_null() : hex(event->config);
+			event->encodings[0].config ? hex(event->encodings[0].config) : json_null();
 
 		table_row(table,
 			  json_pack("{so so ss so si si so sb}", "name", value_text(event->name),

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* What can be asked of an event, and the forms in which the kernel takes one. */
+#include <string.h>
+
+#include "base/error.h"
+#include "base/sysfile.h"
+#include "events/event.h"
+
+const char *event_mode_name(unsigned int modes)
+{
+	if (modes == PMUBENCH_MODE_ALL)
+		return "uk";
+	return modes == PMUBENCH_MODE_USER ? "u" : "k";
+}
+
+bool event_is_clock(const struct event *event)
+{
+	return event->kind == EVENT_SOFTWARE && (event->software == PERF_COUNT_SW_TASK_CLOCK ||
+						 event->software == PERF_COUNT_SW_CPU_CLOCK);
+}
+
+bool event_is_kernel_only(const struct event *event)
+{
+	return event->kind == EVENT_SOFTWARE &&
+	       (event->software == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+		event->software == PERF_COUNT_SW_CPU_MIGRATIONS ||
+		event->software == PERF_COUNT_SW_CGROUP_SWITCHES);
+}
+
+bool event_equal(const struct event *a, const struct event *b)
+{
+	if (a->kind != b->kind || a->modes != b->modes || a->core_types != b->core_types)
+		return false;
+	if (a->kind == EVENT_SOFTWARE)
+		return a->software == b->software;
+	for_each_core_type(type, a->core_types) {
+		const struct event_encoding *x = &a->encodings[type], *y = &b->encodings[type];
+
+		if ((x->config != y->config &&
+		     (!x->other_config || x->other_config != y->config)) ||
+		    x->extra_value != y->extra_value)
+			return false;
+	}
+	return true;
+}
+
+void events_default_to_user(struct event_list *list)
+{
+	for (size_t i = 0; i < list->count; i++) {
+		struct event *event = &list->events[i];
+		size_t length = strnlen(event->name, sizeof(event->name) - sizeof(":u"));
+
+		if (event->modes_stated)
+			continue;
+		event->modes = PMUBENCH_MODE_USER;
+		event->modes_stated = true;
+		memcpy(event->name + length, ":u", sizeof(":u"));
+	}
+}
+
+struct pmubench_event event_to_module(const struct event *event)
+{
+	struct pmubench_event result = { .counter = event->counter, .modes = event->modes };
+
+	memcpy(result.name, event->name, sizeof(result.name));
+	result.config = event->counter >= PMUBENCH_FIXED ? 0 : event->encodings[0].config;
+	return result;
+}
+
+static int perf_type(const struct event_cpu *cpu, unsigned int core_type, __u32 *type)
+{
+	long number = PERF_TYPE_RAW;
+	int err = 0;
+
+	if (cpu->hybrid)
+		err = sysfile_read_long(core_type ? "/sys/bus/event_source/devices/cpu_atom/type" :
+						    "/sys/bus/event_source/devices/cpu_core/type",
+					&number);
+	*type = number;
+	return err;
+}
+
+int event_to_perf(const struct event_cpu *cpu, const struct event *event, unsigned int core_type,
+		  struct perf_event_attr *attr)
+{
+	*attr = (struct perf_event_attr){
+		.size = sizeof(*attr),
+		.exclude_user = !(event->modes & PMUBENCH_MODE_USER),
+		.exclude_kernel = !(event->modes & PMUBENCH_MODE_KERNEL),
+		.exclude_hv = event->modes != PMUBENCH_MODE_ALL,
+	};
+	if (event->kind == EVENT_SOFTWARE) {
+		attr->type = PERF_TYPE_SOFTWARE;
+		attr->config = event->software;
+		return 0;
+	}
+	if (!(event->core_types & BIT(core_type)))
+		return error_set(ENOENT, "this type of core does not count '%s'", event->name);
+	attr->config = event->encodings[core_type].config;
+	attr->config1 = event->encodings[core_type].extra_value;
+	return perf_type(cpu, core_type, &attr->type);
+}
