@@ -5,7 +5,7 @@ LINT_PACKAGES := clang-format clang-tidy shellcheck sparse
 sources = $(shell find $(1) -type f \( $(2) \) 2>/dev/null | sort)
 FORMATTED := $(call sources,user examples tests kernels,-name '*.[ch]' -o -name '*.cu')
 # The hardware model compiles only inside QEMU's tree, which checks it with its own warnings.
-LINTED := $(filter-out tests/vm/model/%,$(filter %.c,$(FORMATTED)))
+LINTED := $(filter-out tests/vm/model/% $(UNLINTED),$(filter %.c,$(FORMATTED)))
 SCRIPTS := $(shell grep -rlE '^#(!/bin/(ba)?sh|!/usr/bin/env bash| shellcheck shell=)' \
 	     .ci dkms.conf scripts tests 2>/dev/null)
 

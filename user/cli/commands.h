@@ -8,5 +8,6 @@ int command_enable(int argc, char **argv);
 int command_status(int argc, char **argv);
 int command_read(int argc, char **argv);
 int command_disable(int argc, char **argv);
+int tlb_main(int argc, char **argv);
 
 #endif

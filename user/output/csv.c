@@ -4,7 +4,7 @@
 
 #include "output/output.h"
 
-static void put_text(FILE *file, const char *text)
+void output_csv_text(FILE *file, const char *text)
 {
 	/* A spreadsheet would run such a cell as a formula; the apostrophe keeps it text. */
 	bool formula = *text && strchr("=+-@\t\r", *text);
@@ -24,7 +24,7 @@ static void put_text(FILE *file, const char *text)
 static void put_value(FILE *file, const json_t *value)
 {
 	if (json_is_string(value))
-		put_text(file, json_string_value(value));
+		output_csv_text(file, json_string_value(value));
 	else if (json_is_null(value))
 		fputs("n/a", file);
 	else if (value)
@@ -43,7 +43,7 @@ void output_csv(FILE *file, const struct result *result, bool header)
 		return;
 
 	for (size_t i = 0; header && i < table->column_count; i++) {
-		put_text(file, table->columns[i].key);
+		output_csv_text(file, table->columns[i].key);
 		fputc(i + 1 < table->column_count ? ',' : '\n', file);
 	}
 	json_array_foreach(table->rows, r, row) {

@@ -36,41 +36,58 @@ int output_open(struct output *output)
 	return output->file ? 0 : write_failed(output);
 }
 
-int output_print(struct output *output, const struct result *result)
+int output_begin(struct output *output)
 {
-	int err = result_check(result);
-	json_t *note;
-	size_t i;
+	int err = output_open(output);
 
-	if (!err)
-		err = output_open(output);
 	if (err)
 		return err;
 	/* EINVAL: a pipe or a device, which has nothing to replace. */
 	if (output->path && !output->continued && ftruncate(fileno(output->file), 0) &&
 	    errno != EINVAL)
 		return write_failed(output);
+	output->continued = true;
+	return 0;
+}
+
+int output_flush(struct output *output)
+{
+	return fflush(output->file) || ferror(output->file) ? write_failed(output) : 0;
+}
+
+int output_print(struct output *output, const struct result *result)
+{
+	bool continued = output->continued;
+	int err = result_check(result);
+	json_t *note;
+	size_t i;
+
+	if (!err)
+		err = output_begin(output);
+	if (err)
+		return err;
 
 	switch (output->format) {
 	case OUTPUT_TABLE:
-		if (output->continued)
+		if (continued)
 			fputc('\n', output->file);
 		err = output_text(output->file, result);
 		break;
 	case OUTPUT_CSV:
-		output_csv(output->file, result, !output->continued);
+		output_csv(output->file, result, !continued);
 		break;
 	case OUTPUT_JSON:
 		err = output_json(output->file, result);
 		break;
 	}
-	output->continued = true;
-	if (fflush(output->file) || ferror(output->file))
-		return write_failed(output);
+	if (!err)
+		err = output_flush(output);
+	if (err)
+		return err;
 
 	json_array_foreach(result->notes, i, note)
 		output_message("note: %s", json_string_value(note));
-	return err;
+	return 0;
 }
 
 int output_close(struct output *output)

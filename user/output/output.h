@@ -31,6 +31,9 @@ int output_open(struct output *output);
  * repeats no header, and JSON has one object on each line.
  */
 int output_print(struct output *output, const struct result *result);
+/* For those who write to the file themselves: opens it, and empties it the first time. */
+int output_begin(struct output *output);
+int output_flush(struct output *output);
 int output_close(struct output *output);
 
 /* One line on standard error, after the program's name, with control characters made harmless. */
@@ -39,6 +42,7 @@ void output_message(const char *fmt, ...) PRINTF(1, 2);
 /* The formats, for output_print(). */
 int output_text(FILE *file, const struct result *result);
 void output_csv(FILE *file, const struct result *result, bool header);
+void output_csv_text(FILE *file, const char *text);
 int output_json(FILE *file, const struct result *result);
 
 #endif

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* Repeatable pseudo-random numbers (SplitMix64). Any value of the state is a good seed. */
+/* Repeatable pseudo-random numbers (SplitMix64). Any value is a good seed. */
 #ifndef STATS_RANDOM_H
 #define STATS_RANDOM_H
 
 #include <math.h>
 #include <stdint.h>
 
-static inline uint64_t random_next(uint64_t *state)
+static inline uint64_t random_next(uint64_t *seed)
 {
-	uint64_t value = *state += UINT64_C(0x9e3779b97f4a7c15);
+	uint64_t value = *seed += UINT64_C(0x9e3779b97f4a7c15);
 
 	value = (value ^ value >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
 	value = (value ^ value >> 27) * UINT64_C(0x94d049bb133111eb);
@@ -16,17 +16,17 @@ static inline uint64_t random_next(uint64_t *state)
 }
 
 /* From 0 up to, but not including, 1. */
-static inline double random_real(uint64_t *state)
+static inline double random_real(uint64_t *seed)
 {
-	return (double)(random_next(state) >> 11) * 0x1p-53;
+	return (double)(random_next(seed) >> 11) * 0x1p-53;
 }
 
 /* Normally distributed, with mean 0 and deviation 1. */
-static inline double random_normal(uint64_t *state)
+static inline double random_normal(uint64_t *seed)
 {
-	double radius = sqrt(-2 * log(1 - random_real(state)));
+	double radius = sqrt(-2 * log(1 - random_real(seed)));
 
-	return radius * cos(2 * M_PI * random_real(state));
+	return radius * cos(2 * M_PI * random_real(seed));
 }
 
 #endif

@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * $FAKE_GPU holds settings such as "seed=7 noise=2": those in the table below, and
+ *
+ *   level=ENTRIES:BYTES:CYCLES[:WAYS[:COPIES]]   one for each TLB level
+ *   level=random                                 the seed chooses the levels, cache and noise
+ *   fail=FUNCTION                                its call number fail_at fails
+ *   report=FILE                                  gets one line of JSON at exit
+ */
+#include <jansson.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/util.h"
+#include "fake.h"
+#include "stats/random.h"
+
+#define HIT_CYCLES 280
+
+struct config config;
+struct state state = { .memory_kind = "device", .bound_node = -1 };
+
+static json_t *calls, *violations;
+
+static const struct {
+	const char *name;
+	uint64_t *value, preset;
+} settings[] = {
+	{ "seed", &config.seed, 1 },
+	{ "noise", &config.noise, 3 }, /* deviation of a load, in cycles */
+	{ "sms", &config.sms, 12 },
+	{ "sm_step", &config.sm_step, 1 }, /* between the SMs' numbers */
+	{ "memory", &config.memory, BIT(34) },
+	{ "addresses", &config.addresses, BIT(47) }, /* the most that one reservation gets */
+	{ "cache", &config.cache, BIT(25) },
+	{ "mhz", &config.mhz, 1980 },
+	{ "throttle", &config.throttle, 0 }, /* NVML's mask */
+	{ "devices", &config.devices, 1 },
+	{ "init", &config.init, 0 }, /* what cuInit returns */
+	{ "vmm", &config.vmm, 1 },
+	{ "hmm", &config.hmm, 0 },
+	{ "nvml", &config.nvml, 1 },
+	{ "hang", &config.hang, 0 }, /* from this launch on, work never ends */
+	{ "starve", &config.starve,
+	  0 }, /* after the census, this many launches miss the first SM */
+	{ "fail_at", &config.fail_at, 1 },
+};
+
+static uint64_t take_number(char **text)
+{
+	static const char prefixes[] = "KMGT";
+	uint64_t value = strtoull(*text, text, 0);
+	const char *prefix = **text ? strchr(prefixes, **text) : NULL;
+
+	if (prefix) {
+		value <<= 10 * (prefix - prefixes + 1);
+		++*text;
+	}
+	*text += **text == ':';
+	return value;
+}
+
+static void add_level(char *text)
+{
+	struct level *level = &config.levels[config.level_count++];
+
+	level->entries = take_number(&text);
+	level->entry_bytes = take_number(&text);
+	level->miss_cycles = take_number(&text);
+	level->ways = take_number(&text);
+	level->copies = take_number(&text);
+	if (!level->ways)
+		level->ways = level->entries;
+}
+
+static double between(uint64_t *seed, double low, double high)
+{
+	return low * pow(high / low, random_real(seed));
+}
+
+/* A small level is fully associative; a large one has a power of two of sets. */
+static void shape_level(struct level *level, uint64_t *seed, double least_entries)
+{
+	static const uint64_t ways[] = { 4, 6, 8, 12, 16 };
+
+	level->entries = level->ways = (uint64_t)least_entries;
+	if (least_entries > 48 || random_next(seed) % 4 == 0) {
+		level->ways = ways[random_next(seed) % ARRAY_SIZE(ways)];
+		for (level->entries = level->ways; (double)level->entries < least_entries;)
+			level->entries *= 2;
+	}
+	level->low_bits = random_next(seed) % 3 == 0;
+	level->random = random_next(seed) % 4 == 0;
+}
+
+/* Each level has at least three times the entries of the one before, and none smaller. */
+static void plant_random_levels(void)
+{
+	uint64_t seed = config.seed, shift = 16 + random_next(&seed) % 6;
+	double below = HIT_CYCLES, least = 8;
+
+	config.level_count = 1 + random_next(&seed) % 3;
+	for (size_t i = 0; i < config.level_count; i++) {
+		struct level *level = &config.levels[i];
+		double most = 2048 / pow(6, (double)(config.level_count - 1 - i));
+
+		shape_level(level, &seed, between(&seed, least, fmax(least, most)));
+		level->entry_bytes = BIT(shift);
+		level->miss_cycles = (uint64_t)ceil(below * between(&seed, 0.03, 0.6));
+		below += (double)level->miss_cycles;
+		least = 3 * (double)level->entries;
+		shift += random_next(&seed) % (26 - shift < 5 ? 26 - shift : 5);
+	}
+	config.noise = 1 + random_next(&seed) % 10;
+	config.cache = BIT(20 + random_next(&seed) % 6);
+}
+
+static bool apply(const char *name, char *value)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(settings); i++) {
+		if (!strcmp(name, settings[i].name)) {
+			*settings[i].value = take_number(&value);
+			return true;
+		}
+	}
+	if (!strcmp(name, "fail"))
+		config.fail = value;
+	else if (!strcmp(name, "report"))
+		config.report = value;
+	else if (strcmp(name, "level") || config.level_count == MAX_LEVELS)
+		return false;
+	else if (!strcmp(value, "random"))
+		plant_random_levels();
+	else
+		add_level(value);
+	return true;
+}
+
+__attribute__((constructor)) static void configure(void)
+{
+	static char text[1024];
+	const char *given = getenv("FAKE_GPU");
+	char *rest = text;
+
+	for (size_t i = 0; i < ARRAY_SIZE(settings); i++)
+		*settings[i].value = settings[i].preset;
+	snprintf(text, sizeof(text), "%s", given ? given : "");
+	while (rest) {
+		char *value = strsep(&rest, " \t\n"), *name = strsep(&value, "=");
+
+		if (*name && (!value || !apply(name, value))) {
+			fprintf(stderr, "FAKE_GPU: bad setting '%s'\n", name);
+			abort();
+		}
+	}
+	calls = json_object();
+	violations = json_array();
+}
+
+CUresult violation(const char *function, const char *rule)
+{
+	json_array_append_new(violations, json_sprintf("%s: %s", function, rule));
+	return CUDA_ERROR_INVALID_VALUE;
+}
+
+bool injected(const char *function)
+{
+	json_int_t count = json_integer_value(json_object_get(calls, function)) + 1;
+
+	json_object_set_new(calls, function, json_integer(count));
+	return config.fail && !strcmp(function, config.fail) && (uint64_t)count == config.fail_at;
+}
+
+static json_t *planted_levels(void)
+{
+	json_t *levels = json_array();
+
+	for (const struct level *level = config.levels; level < config.levels + config.level_count;
+	     level++)
+		json_array_append_new(levels,
+				      json_pack("{sI sI sI sI sb sb}", "entries", level->entries,
+						"entry_bytes", level->entry_bytes, "miss_cycles",
+						level->miss_cycles, "ways", level->ways, "low_bits",
+						level->low_bits, "random", level->random));
+	return levels;
+}
+
+__attribute__((destructor)) static void report(void)
+{
+	uint64_t leaks =
+		memory_leaks() + state.contexts + state.modules + state.streams + state.nvml;
+	json_t *all = json_pack("{sI so so so sI sI sI sI sI ss si}", "seed", config.seed,
+				"planted", planted_levels(), "violations", violations, "calls",
+				calls, "leaks", leaks, "launches", state.launches, "loads",
+				state.loads, "stores", state.stores, "flushes", state.flushes,
+				"memory", state.memory_kind, "bound_node", state.bound_node);
+
+	if (config.report)
+		json_dump_file(all, config.report, JSON_COMPACT);
+	json_decref(all);
+}

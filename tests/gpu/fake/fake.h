@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * A fake libcuda.so.1 and libnvidia-ml.so.1. It holds its caller to the rules that cuda.h states,
+ * fails on request, and runs the source in kernels/ against a model of TLBs and a cache.
+ * config.c lists the settings, and what is reported at exit.
+ */
+#ifndef FAKE_H
+#define FAKE_H
+
+#include <cuda.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "gpu/cuda_api.h"
+
+#define MAX_LEVELS 4
+#define MAX_SMS 256
+#define IDLE_MHZ 345
+#define BUS_ID "0000:3b:00.0"
+
+struct level {
+	uint64_t entries, entry_bytes, ways, miss_cycles;
+	uint64_t copies; /* pairs of SMs are dealt out among these; 0: each SM has its own */
+	bool low_bits;	 /* choose the set, rather than a hash of all bits */
+	bool random;	 /* replacement, rather than LRU */
+};
+
+extern struct config {
+	struct level levels[MAX_LEVELS];
+	size_t level_count;
+	uint64_t seed, noise, sms, sm_step, memory, addresses, cache, mhz, throttle;
+	uint64_t devices, init, vmm, hmm, nvml, hang, starve, fail_at;
+	const char *fail, *report;
+} config;
+
+extern struct state {
+	bool initialised, current;
+	int contexts, modules, streams, nvml;
+	int pending;	/* queries until the queued work counts as done */
+	CUresult fault; /* sticky, as a kernel's is */
+	uint64_t busy_ns, launches, loads, stores, flushes;
+	const char *memory_kind; /* of the last load outside plain device memory */
+	int bound_node;
+} state;
+
+/* config.c */
+/* Records a breach of the API's rules, which the real driver might have let pass. */
+CUresult violation(const char *function, const char *rule);
+/* Counts a call, and tells whether it is the one to fail. */
+bool injected(const char *function);
+
+#define REQUIRE(condition)                                      \
+	do {                                                    \
+		if (!(condition))                               \
+			return violation(__func__, #condition); \
+	} while (0)
+
+#define ENTER()                                    \
+	do {                                       \
+		if (injected(__func__))            \
+			return CUDA_ERROR_UNKNOWN; \
+		REQUIRE(state.initialised);        \
+	} while (0)
+
+#define ENTER_CONTEXT()                     \
+	do {                                \
+		ENTER();                    \
+		REQUIRE(state.current);     \
+		if (state.fault)            \
+			return state.fault; \
+	} while (0)
+
+/* A release takes effect even when it is told to fail, so that any leak is the caller's. */
+#define RELEASED() (injected(__func__) ? CUDA_ERROR_UNKNOWN : CUDA_SUCCESS)
+
+/* driver.c */
+bool stream_is_valid(CUstream stream);
+CUresult stream_queue(void);
+
+/* memory.c */
+size_t memory_leaks(void);
+/* Where a kernel's load lands. False if it would fault. */
+bool memory_translate(uint64_t address, uint64_t *physical, bool *on_host);
+void memory_end_launch(void);
+
+/* model.c */
+void model_begin_launch(void);
+uint64_t model_load(unsigned int sm, uint64_t address, uint64_t physical, bool on_host);
+uint64_t model_mhz(void);
+
+#endif

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* A line chart as data. user/output/plot.h draws it. */
+#ifndef BASE_PLOT_H
+#define BASE_PLOT_H
+
+#include "base/result.h"
+
+struct plot_point {
+	double x, y;
+};
+
+struct plot_line {
+	char name[32];
+	struct plot_point *points; /* by rising x */
+	size_t count;
+	bool minor; /* drawn faintly, and left out on a terminal */
+};
+
+/* A labelled place on the x axis. */
+struct plot_mark {
+	char name[48];
+	double x;
+};
+
+#define PLOT_MAX_MARKS 16
+
+/* Zero-initialise one to begin. The x axis is logarithmic, so x is positive. */
+struct plot {
+	char title[160];
+	const char *x_title, *y_title;
+	enum unit_kind x_unit;
+	struct plot_line *lines;
+	size_t line_count;
+	struct plot_mark marks[PLOT_MAX_MARKS];
+	size_t mark_count;
+};
+
+/* Adds a line of @count points for the caller to fill. It moves when the next is added. */
+struct plot_line *plot_add_line(struct plot *plot, const char *name, size_t count);
+void plot_free(struct plot *plot);
+
+#endif
