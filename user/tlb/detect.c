@@ -151,12 +151,18 @@ static struct tlb_finding judge(const struct curves *curves, const struct tlb_cu
 	return finding;
 }
 
+/* Random replacement gives a step a long tail, in which another level may begin. */
+static double steep_end(const struct tlb_step *step)
+{
+	return fmin(step->end, 2 * step->start);
+}
+
 /* Whether @step lies anywhere from @low times @known's counts to @high times them. */
 static bool overlaps(const struct tlb_step *step, const struct tlb_step *known, double low,
 		     double high)
 {
-	return step->start < known->end * high * SAME_PLACE &&
-	       known->start * low < step->end * SAME_PLACE;
+	return step->start < steep_end(known) * high * SAME_PLACE &&
+	       known->start * low < steep_end(step) * SAME_PLACE;
 }
 
 /* Whether @finding is @known again, seen at another stride. */

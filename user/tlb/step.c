@@ -151,8 +151,8 @@ static void place_knee(const struct tlb_curve *curve, struct tlb_step *step, str
 	 */
 	step->knee_low = fmax(step->knee_low - (count_at(curve, risen) - step->start),
 			      ceil(step->knee_low / WINDOW));
-	/* A line that points far back is a shelf before the real rise. */
-	if (foot < step->start / WINDOW)
+	/* A ramp is steepest at its foot. This is a shelf, and either edge could be the knee. */
+	if (latest - step->start > count_at(curve, reaching(curve, step, span, 0.7)) - latest)
 		step->knee_high = latest;
 }
 
