@@ -6,7 +6,7 @@
 #include "base/cpu_model.h"
 #include "base/util.h"
 
-static enum cpu_vendor vendor_of(const char *id)
+enum cpu_vendor cpu_vendor_of(const char *id)
 {
 	if (!strcmp(id, "GenuineIntel"))
 		return VENDOR_INTEL;
@@ -23,7 +23,7 @@ struct cpu_model cpu_model_host(void)
 
 	__cpuid(0, eax, id[0], id[2], id[1]);
 	memcpy(cpu.vendor_id, id, sizeof(id));
-	cpu.vendor = vendor_of(cpu.vendor_id);
+	cpu.vendor = cpu_vendor_of(cpu.vendor_id);
 
 	__cpuid(1, eax, ebx, ecx, edx);
 	cpu.stepping = bits(eax, 3, 0);

@@ -21,6 +21,7 @@ struct cpu_model_id {
 	char text[48];
 };
 
+enum cpu_vendor cpu_vendor_of(const char *id);
 struct cpu_model cpu_model_host(void);
 /* As perf writes it: "AuthenticAMD-25-11-1". */
 struct cpu_model_id cpu_model_id(const struct cpu_model *cpu);
