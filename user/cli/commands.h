@@ -8,6 +8,8 @@ int command_enable(int argc, char **argv);
 int command_status(int argc, char **argv);
 int command_read(int argc, char **argv);
 int command_disable(int argc, char **argv);
+int command_record(int argc, char **argv);
+int command_report(int argc, char **argv);
 int tlb_main(int argc, char **argv);
 
 #endif

@@ -19,6 +19,8 @@ static const struct command commands[] = {
 	{ "status", command_status, "Show what is enabled, read back from the registers" },
 	{ "read", command_read, "Print the totals of the enabled events" },
 	{ "disable", command_disable, "Restore the registers and the kernel's settings" },
+	{ "record", command_record, "Sample the memory accesses of a command" },
+	{ "report", command_report, "Show which threads of a recording used which nodes" },
 	{ "tlb", tlb_main, "Find the TLB levels of a GPU or CPU" },
 	{},
 };
