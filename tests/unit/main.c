@@ -4,15 +4,19 @@
 
 #include "unit.h"
 
+void unit_skip(const char *why)
+{
+	printf("1..0 # SKIP %s\n", why);
+	exit(EXIT_SUCCESS);
+}
+
 const char *unit_reference_file(const char *name)
 {
 	const char *folder = getenv("PMUBENCH_REFERENCE_DATA");
 	char *path;
 
-	if (!folder || !*folder) {
-		puts("1..0 # SKIP PMUBENCH_REFERENCE_DATA is not set");
-		exit(EXIT_SUCCESS);
-	}
+	if (!folder || !*folder)
+		unit_skip("PMUBENCH_REFERENCE_DATA is not set");
 	if (asprintf(&path, "%s/%s", folder, name) < 0)
 		abort();
 	return path;

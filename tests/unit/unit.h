@@ -8,6 +8,8 @@
 
 void unit_tests(TCase *tests);
 
+/* For unit_tests(): skips the program. */
+_Noreturn void unit_skip(const char *why);
 /* For unit_tests(): the path of a file of reference data. Skips the program if there is none. */
 const char *unit_reference_file(const char *name);
 

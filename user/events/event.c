@@ -44,18 +44,13 @@ bool event_equal(const struct event *a, const struct event *b)
 	return true;
 }
 
-void events_default_to_user(struct event_list *list)
+void event_default_to_user(struct event *event)
 {
-	for (size_t i = 0; i < list->count; i++) {
-		struct event *event = &list->events[i];
-		size_t length = strnlen(event->name, sizeof(event->name) - sizeof(":u"));
+	size_t length = strnlen(event->name, sizeof(event->name) - sizeof(":u"));
 
-		if (event->modes_stated)
-			continue;
-		event->modes = PMUBENCH_MODE_USER;
-		event->modes_stated = true;
-		memcpy(event->name + length, ":u", sizeof(":u"));
-	}
+	event->modes = PMUBENCH_MODE_USER;
+	event->modes_stated = true;
+	memcpy(event->name + length, ":u", sizeof(":u"));
 }
 
 struct pmubench_event event_to_module(const struct event *event)

@@ -84,8 +84,8 @@ uint64_t event_perf_counters(void);
 
 /* Appends the events of @text: a list in any spelling of docs/events.md, @FILE among them. */
 int events_parse(const struct event_cpu *cpu, const char *text, struct event_list *list);
-/* Where the kernel may not be counted: adds ":u" to the events that state no mode. */
-void events_default_to_user(struct event_list *list);
+/* Where the kernel may not be counted: adds ":u" to an event that states no mode. */
+void event_default_to_user(struct event *event);
 
 /* Whether both count the same thing in the same modes, however they were spelled. */
 bool event_equal(const struct event *a, const struct event *b);

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* The module as a source: sets of events that follow threads. */
+#ifndef COUNTERS_MODULE_SET_H
+#define COUNTERS_MODULE_SET_H
+
+#include <sys/types.h>
+
+#include "counters/source.h"
+
+/* Makes the module @source. -ENOENT: it is not loaded; -ENODATA: it does not hold the counters. */
+int module_probe(struct source *source);
+
+#endif
