@@ -8,6 +8,7 @@
  *   read(), poll()			records: IBS samples, counter snapshots and losses
  *   mmap(PMUBENCH_RING_OFFSET(cpu))	the same records, without a copy
  *   mmap(PMUBENCH_COUNTERS_OFFSET)	which counter counts what, and the right to use rdpmc
+ *   ioctl(PMUBENCH_IOC_COUNT)		counts of one thread, or of a process and its descendants
  *
  * Times are nanoseconds of CLOCK_MONOTONIC. Reserved fields and unknown flags must be zero on
  * the way in; on the way out, ignore them, and skip records of an unknown type.
@@ -27,7 +28,7 @@
 /* ---- Counters ---- */
 
 #define PMUBENCH_MAX_EVENTS		16
-#define PMUBENCH_NAME_SIZE		128
+#define PMUBENCH_NAME_SIZE		112
 
 /* General counter n is n. Intel's fixed counter n is PMUBENCH_FIXED + n. */
 #define PMUBENCH_FIXED			32
@@ -36,17 +37,47 @@
 #define PMUBENCH_MODE_KERNEL		0x2
 #define PMUBENCH_MODE_ALL		0x3
 
+/* Only Intel's hybrid processors have the second. */
+enum pmubench_core_type {
+	PMUBENCH_CORE_PERFORMANCE,
+	PMUBENCH_CORE_EFFICIENT,
+	PMUBENCH_CORE_TYPES
+};
+
+#define PMUBENCH_ABSENT			0x1 /* this type of core does not count the event */
+#define PMUBENCH_PAIRED			0x2 /* AMD: on an even counter, merged with the next one */
+#define PMUBENCH_ENCODING_ALL		0x3
+
+/* The only registers that an event may set besides its select; all are Intel's. */
+#define PMUBENCH_MSR_OFFCORE_0		0x1a6
+#define PMUBENCH_MSR_OFFCORE_1		0x1a7
+#define PMUBENCH_MSR_FRONT_END		0x3f7
+
+/**
+ * struct pmubench_encoding - an event on one type of core
+ * @config: as in the event select register, without USR, OS, INT and EN; 0 on a fixed counter
+ * @extra_value: for @extra_msr. Events that count together must agree on it.
+ * @extra_msr: PMUBENCH_MSR_*, or 0 for none
+ * @flags: PMUBENCH_ABSENT, PMUBENCH_PAIRED
+ */
+struct pmubench_encoding {
+	__aligned_u64 config;
+	__aligned_u64 extra_value;
+	__u32 extra_msr;
+	__u32 flags;
+};
+
 /**
  * struct pmubench_event - one event on one counter
- * @config: as in the event select register, without USR, OS, INT and EN; 0 on a fixed counter
- * @counter: where it counts
+ * @encodings: by enum pmubench_core_type; for a type that the machine lacks, ignored and read as 0
+ * @counter: where it counts, on every core
  * @modes: PMUBENCH_MODE_*
- * @rdpmc_index: ECX for rdpmc
- * @width: the counter's bits; take differences of rdpmc values modulo 2^width
- * @name: as the administrator spelled it; the module does not interpret it
+ * @rdpmc_index: out: ECX for rdpmc
+ * @width: out: the counter's bits; take differences of rdpmc values modulo 2^width
+ * @name: as the user spelled it; the module does not interpret it
  */
 struct pmubench_event {
-	__aligned_u64 config;
+	struct pmubench_encoding encodings[PMUBENCH_CORE_TYPES];
 	__u32 counter;
 	__u32 modes;
 	__u32 rdpmc_index;
@@ -61,6 +92,7 @@ struct pmubench_event {
  *	before using the other fields or rdpmc, and again afterwards: if it is 0 or has changed,
  *	what you read is stale.
  * @event_count: how many of @events are in use
+ * @spare: a bit for each counter that they leave to threads
  * @cpus: bit n % 32 of word n / 32 is set while CPU n counts them
  * @events: in the order of enable
  *
@@ -74,11 +106,126 @@ struct pmubench_event {
 struct pmubench_counters {
 	__u32 generation;
 	__u32 event_count;
+	__aligned_u64 spare;
 	__u32 cpus[PMUBENCH_MAX_CPUS / 32];
 	struct pmubench_event events[PMUBENCH_MAX_EVENTS];
 };
 
 #define PMUBENCH_COUNTERS_OFFSET	0
+
+/* ---- Counts of threads and processes ---- */
+
+enum pmubench_scope {
+	/* The calling thread, until it execs. */
+	PMUBENCH_SCOPE_THREAD = 1,
+	/* Every thread of a process, and whatever they and their descendants create from now on. */
+	PMUBENCH_SCOPE_FAMILY,
+};
+
+/* Family: begin when the process next execs. */
+#define PMUBENCH_ON_EXEC		0x1
+
+/* Of the whole machine. A family takes 512 KiB, which counts as rings do. */
+#define PMUBENCH_MAX_FAMILIES		64
+/* Sets of scope THREAD on one thread. */
+#define PMUBENCH_MAX_THREAD_SETS	8
+
+/**
+ * struct pmubench_count - a set of events that follows threads from CPU to CPU
+ * @scope: enum pmubench_scope
+ * @flags: PMUBENCH_ON_EXEC
+ * @pid: family: the process; 0 for the caller's
+ * @event_count: how many of @events are in use, from 1
+ * @events: each on a spare counter, or on that of an equal event in struct pmubench_counters
+ * @free: out, with EBUSY: the spare counters that the threads' other sets do not use
+ * @culprit: out, with an error: the index of the event at fault, or -1
+ * @reserved: zero
+ * @reason: out, with an error: the cause in words
+ *
+ * A descriptor holds one set. It counts until the descriptor and its mappings are gone, or until
+ * the next enable or disable makes it stale. Errors:
+ *
+ *   ENODATA	the module does not hold the counters
+ *   EACCES	without CAP_PERFMON: kernel mode, the sibling thread, or another user's process
+ *   EBUSY	a counter or extra register is set to another event, by enable or another set
+ *   ESRCH	there is no such @pid
+ *   ENOSPC	there are too many sets
+ *   ENOMEM	over RLIMIT_MEMLOCK
+ *   EISCONN	the descriptor has a set already
+ *   EINVAL	anything else
+ */
+struct pmubench_count {
+	__u32 scope;
+	__u32 flags;
+	__s32 pid;
+	__u32 event_count;
+	struct pmubench_event events[PMUBENCH_MAX_EVENTS];
+	__aligned_u64 free;
+	__s32 culprit;
+	__u32 reserved[3];
+	char reason[96];
+};
+
+/* The count is @total + ((rdpmc(@rdpmc_index) - @start) & @mask). */
+struct pmubench_thread_event {
+	__aligned_u64 total;
+	__aligned_u64 start;
+	__aligned_u64 mask;
+	__u32 rdpmc_index;
+	__u32 reserved;
+};
+
+/**
+ * struct pmubench_thread - a thread's counts, for that thread to read
+ * @sequence: changes whenever anything else here does. Load it, read the fields and counters,
+ *	and start again if it has changed. The module writes only while the thread is switched
+ *	out or interrupted, so a compiler barrier orders the loads.
+ * @missing: bit n is set while event n is not being counted: this CPU is not enabled, its type
+ *	of core lacks the event, or someone else wrote the registers. PMUBENCH_STALE, for good,
+ *	after the next enable or disable; rdpmc stays safe to execute.
+ * @gaps: how many times the thread began to run with some event missing
+ * @ever_missing: every bit that has been in @missing. A difference of two readings holds for
+ *	event n unless bit n is in either's @missing, or in this one while @gaps has changed.
+ * @switches: how many times the thread was switched out
+ * @migrations: how many times it came back on another CPU
+ * @events: in the order of the set
+ *
+ * Map this page (4096 bytes, PROT_READ, MAP_SHARED) at PMUBENCH_THREAD_OFFSET. That grants rdpmc
+ * as the counters page does, and keeps the set alive, so the descriptor can be closed. A forked
+ * child does not get the mapping.
+ */
+struct pmubench_thread {
+	__u32 sequence;
+	__u32 missing;
+	__u32 gaps;
+	__u32 ever_missing;
+	__aligned_u64 switches;
+	__aligned_u64 migrations;
+	struct pmubench_thread_event events[PMUBENCH_MAX_EVENTS];
+};
+
+#define PMUBENCH_STALE			0x80000000
+#define PMUBENCH_THREAD_OFFSET		4096
+
+/* Bits of pmubench_set_totals.why */
+#define PMUBENCH_WHY_CPU		0x1 /* it ran on a CPU that is not enabled */
+#define PMUBENCH_WHY_CORE_TYPE		0x2 /* it ran on a type of core that lacks the event */
+#define PMUBENCH_WHY_DISTURBED		0x4 /* someone else wrote the registers */
+#define PMUBENCH_WHY_PRIVILEGED		0x8 /* a process could not be followed into a setuid program */
+
+/**
+ * struct pmubench_set_totals - what a set has counted so far, dead threads included
+ * @invalid: bit n is set if @counts[n] lacks some of the time
+ * @why: PMUBENCH_WHY_*
+ * @switches: how many times one of the threads was switched out
+ * @counts: in the order of the set
+ */
+struct pmubench_set_totals {
+	__u32 invalid;
+	__u32 why;
+	__aligned_u64 switches;
+	__aligned_u64 counts[PMUBENCH_MAX_EVENTS];
+};
 
 /* ---- Instruction-based sampling (AMD, Zen 2 and later) ---- */
 
@@ -179,7 +326,8 @@ struct pmubench_fetch {
  * struct pmubench_snapshot - one CPU's totals since enable
  * @first: the event that @counts[0] belongs to; events that do not fit follow in another record
  * @count: how many of @counts are in use
- * @invalid: bit n is set if @counts[n] means nothing, because someone else wrote its registers
+ * @invalid: bit n is set if @counts[n] means nothing: someone else wrote its registers, or
+ *	this type of core does not count it
  * @counts: 64 bits wide, whatever the hardware's width
  */
 struct pmubench_snapshot {
@@ -332,6 +480,9 @@ struct pmubench_stats {
 #define PMUBENCH_IOC_STATS	_IOWR(PMUBENCH_IOC_MAGIC, 3, struct pmubench_stats)
 /* A copy of the counters page, without the right to rdpmc: it names a snapshot's counts. */
 #define PMUBENCH_IOC_COUNTERS	_IOR(PMUBENCH_IOC_MAGIC, 4, struct pmubench_counters)
+#define PMUBENCH_IOC_COUNT	_IOWR(PMUBENCH_IOC_MAGIC, 5, struct pmubench_count)
+/* For either scope, from any thread. ESTALE after the next enable or disable. */
+#define PMUBENCH_IOC_TOTALS	_IOR(PMUBENCH_IOC_MAGIC, 6, struct pmubench_set_totals)
 
 /* ---- Generic netlink ---- */
 
@@ -392,7 +543,7 @@ enum pmubench_event_attribute {
 	PMUBENCH_EVENT_A_UNSPEC,
 	PMUBENCH_EVENT_A_PAD,
 	PMUBENCH_EVENT_A_NAME,		/* string */
-	PMUBENCH_EVENT_A_CONFIG,	/* u64 */
+	PMUBENCH_EVENT_A_ENCODINGS,	/* struct pmubench_encoding for each type of core */
 	PMUBENCH_EVENT_A_COUNTER,	/* u32 */
 	PMUBENCH_EVENT_A_MODES,		/* u32 */
 
@@ -409,10 +560,14 @@ enum pmubench_event_attribute {
 	PMUBENCH_EVENT_A_COUNT
 };
 
-/* One CPU's totals since enable. Bit n of @invalid is as in struct pmubench_snapshot. */
+/*
+ * One CPU's totals since enable. Bit n of @invalid is set if someone else wrote the registers of
+ * event n, and bit n of @absent if this type of core does not count it.
+ */
 struct pmubench_totals {
 	__u32 cpu;
-	__u32 invalid;
+	__u16 invalid;
+	__u16 absent;
 	__aligned_u64 time_ns;
 	__aligned_u64 counts[PMUBENCH_MAX_EVENTS];
 };

@@ -9,6 +9,7 @@
 #include "machine.h"
 #include "ownership.h"
 #include "reader.h"
+#include "set.h"
 
 static struct config *enabled;
 
@@ -20,25 +21,6 @@ const struct config *config_current(void)
 static bool holds_counters(const struct config *config)
 {
 	return config && config->hold_counters;
-}
-
-static int check_events(const struct config *config, struct fault *fault)
-{
-	unsigned long used = 0;
-	unsigned int i;
-
-	for (i = 0; i < config->event_count; i++) {
-		const struct pmubench_event *event = &config->events[i];
-		int err = hw_check_event(event, fault);
-
-		if (!err && __test_and_set_bit(event->counter, &used))
-			err = refuse(fault, -EINVAL, "another event is on the same counter");
-		if (err) {
-			fault->culprit.event = i;
-			return err;
-		}
-	}
-	return 0;
 }
 
 static int check(struct config *config, struct fault *fault)
@@ -57,7 +39,7 @@ static int check(struct config *config, struct fault *fault)
 	    config->interval_ns > PMUBENCH_MAX_INTERVAL_NS)
 		return refuse(fault, -EINVAL, "the interval must lie between 1 ms and a day");
 
-	err = check_events(config, fault);
+	err = hw_check_events(config->events, config->event_count, fault);
 	if (!err && config->sampling.unit)
 		err = ibs_check(&config->sampling, fault);
 	return err;
@@ -78,7 +60,8 @@ static int prepare(const struct config *config, struct fault *fault)
 	if (err)
 		return err;
 
-	err = counters_prepare(&config->cpus, fault);
+	err = counters_prepare(&config->cpus, fault) ?:
+	      hw_try_extras(config->events, config->event_count, &config->cpus, fault);
 	if (err && !owner)
 		ownership_release();
 	return err;
@@ -87,6 +70,7 @@ static int prepare(const struct config *config, struct fault *fault)
 static void replace(struct config *config)
 {
 	readers_end_followers();
+	sets_mark_stale();
 	if (holds_counters(enabled))
 		counters_stop();
 	if (holds_counters(enabled) && !holds_counters(config))

@@ -4,6 +4,7 @@
 
 #include "compat.h"
 #include "counters.h"
+#include "follow.h"
 #include "hw.h"
 #include "ownership.h"
 #include "rdpmc.h"
@@ -14,9 +15,8 @@
 #define MIN_FOLD_NS	NSEC_PER_MSEC
 
 struct cpu_counters {
-	struct counters_reading reading;
+	struct pmubench_totals totals;
 	u64 raw[PMUBENCH_MAX_EVENTS];	/* at the last fold */
-	struct hw_saved saved;
 	struct hrtimer timer;
 };
 
@@ -28,7 +28,6 @@ struct call {
 
 struct cpumask counters_cpus;
 
-/* Too large for the few kilobytes of static per-CPU space that all modules share. */
 static struct cpu_counters __percpu *cpu_counters;
 static const struct config *active;
 static u64 fold_ns;
@@ -36,33 +35,36 @@ static u64 fold_ns;
 const struct pmubench_totals *counters_fold(void)
 {
 	struct cpu_counters *state = this_cpu_ptr(cpu_counters);
-	struct pmubench_totals *totals = &state->reading.totals;
+	struct pmubench_totals *totals = &state->totals;
+	struct hw_cpu *cpu = this_cpu_ptr(hw_cpus);
 	unsigned int i;
 
 	for (i = 0; i < active->event_count; i++) {
 		const struct pmubench_event *event = &active->events[i];
-		u64 raw = hw_read(event->counter);
-		u64 delta = (raw - state->raw[i]) & GENMASK_ULL(event->width - 1, 0);
+		u64 raw, delta;
 
+		if (totals->absent & BIT(i))
+			continue;
+		raw = native_read_pmc(event->rdpmc_index);
+		delta = (raw - state->raw[i]) & hw_mask(event);
 		state->raw[i] = raw;
 		totals->counts[i] += delta;
-		/* Half a wrap since the last fold cannot be counting: someone set it back. */
-		if (delta >> (event->width - 1))
-			totals->invalid |= BIT(i);
+		if (!hw_is_plausible(delta, hw_mask(event)))
+			__set_bit(event->counter, &cpu->disturbed);
 	}
 	totals->time_ns = ktime_get_ns();
 
-	for (i = 0; i < active->event_count; i++) {
-		state->reading.controls[i] = hw_read_control(active->events[i].counter);
-		if (state->reading.controls[i] != hw_control_for(&active->events[i]))
+	hw_verify(cpu);
+	for (i = 0; i < active->event_count; i++)
+		if (test_bit(active->events[i].counter, &cpu->disturbed))
 			totals->invalid |= BIT(i);
-	}
 	return totals;
 }
 
 static enum hrtimer_restart fold_timer(struct hrtimer *timer)
 {
 	counters_fold();
+	follow_fold(NULL);
 	hrtimer_forward_now(timer, ns_to_ktime(fold_ns));
 	return HRTIMER_RESTART;
 }
@@ -70,30 +72,39 @@ static enum hrtimer_restart fold_timer(struct hrtimer *timer)
 static void start_here(void *argument)
 {
 	struct cpu_counters *state = this_cpu_ptr(cpu_counters);
+	struct hw_cpu *cpu = this_cpu_ptr(hw_cpus);
 	struct call *call = argument;
 	unsigned int i;
 
-	call->err = hw_save(&state->saved, call->fault);
+	call->err = hw_take(call->fault);
 	if (call->err)
 		return;
 	memset(state->raw, 0, sizeof(state->raw));
-	for (i = 0; i < active->event_count; i++)
-		hw_start(&active->events[i]);
-	if (active->event_count)
-		hrtimer_start(&state->timer, ns_to_ktime(fold_ns), HRTIMER_MODE_REL_PINNED_HARD);
+	for (i = 0; i < active->event_count; i++) {
+		if (hw_is_absent(cpu, &active->events[i])) {
+			state->totals.absent |= BIT(i);
+			continue;
+		}
+		hw_zero(active->events[i].counter);
+		hw_load(cpu, &active->events[i]);
+	}
+	follow_fold(NULL);
+	hrtimer_start(&state->timer, ns_to_ktime(fold_ns), HRTIMER_MODE_REL_PINNED_HARD);
 }
 
 static void stop_here(void *unused)
 {
 	counters_fold();
-	hw_restore(&this_cpu_ptr(cpu_counters)->saved);
+	follow_out();
+	hw_give_back();
+	follow_in(current);
 }
 
 static void check_here(void *argument)
 {
 	struct call *call = argument;
 
-	call->err = hw_save(&this_cpu_ptr(cpu_counters)->saved, call->fault);
+	call->err = hw_check_idle(call->fault);
 }
 
 static void test_here(void *argument)
@@ -117,7 +128,7 @@ static void start_cpu(unsigned int cpu)
 	if (ownership_covers(cpu) && !call_on(cpu, start_here, &fault))
 		cpumask_set_cpu(cpu, &counters_cpus);
 	else
-		per_cpu_ptr(cpu_counters, cpu)->reading.totals.invalid = U32_MAX;
+		per_cpu_ptr(cpu_counters, cpu)->totals.invalid = U16_MAX;
 }
 
 static void stop_cpu(unsigned int cpu)
@@ -133,7 +144,7 @@ int counters_check_idle(const struct cpumask *cpus, struct fault *fault)
 	int err = 0;
 
 	for_each_cpu(cpu, cpus)
-		if (!err && !cpumask_test_cpu(cpu, &counters_cpus))
+		if (!err)
 			err = call_on(cpu, check_here, fault);
 	return err;
 }
@@ -151,18 +162,15 @@ int counters_prepare(const struct cpumask *cpus, struct fault *fault)
 
 void counters_start(struct config *config)
 {
-	unsigned int i, cpu, width = FOLD_WIDTH;
+	unsigned int i, cpu, width = min_t(unsigned int, hw_narrowest_width(), FOLD_WIDTH);
 
-	for (i = 0; i < config->event_count; i++) {
+	for (i = 0; i < config->event_count; i++)
 		hw_describe_event(&config->events[i]);
-		width = min(width, config->events[i].width);
-	}
 	fold_ns = max(FOLD_NS >> (FOLD_WIDTH - width), MIN_FOLD_NS);
 	active = config;
 
 	for_each_cpu(cpu, &config->cpus) {
-		per_cpu_ptr(cpu_counters, cpu)->reading =
-			(struct counters_reading){ .totals.cpu = cpu };
+		per_cpu_ptr(cpu_counters, cpu)->totals = (struct pmubench_totals){ .cpu = cpu };
 		start_cpu(cpu);
 	}
 	rdpmc_publish(active, &counters_cpus);
@@ -195,18 +203,21 @@ void counters_cpu_down(unsigned int cpu)
 	rdpmc_publish(active, &counters_cpus);
 }
 
-static void read_here(void *reading)
+static void read_here(void *argument)
 {
-	counters_fold();
-	memcpy(reading, &this_cpu_ptr(cpu_counters)->reading, sizeof(struct counters_reading));
+	struct counters_reading *reading = argument;
+	unsigned int i;
+
+	reading->totals = *counters_fold();
+	for (i = 0; i < active->event_count; i++)
+		reading->controls[i] = hw_read_control(active->events[i].counter);
 }
 
 void counters_read(unsigned int cpu, struct counters_reading *reading)
 {
+	*reading = (struct counters_reading){ .totals = per_cpu_ptr(cpu_counters, cpu)->totals };
 	if (cpumask_test_cpu(cpu, &counters_cpus))
 		smp_call_function_single(cpu, read_here, reading, true);
-	else
-		*reading = per_cpu_ptr(cpu_counters, cpu)->reading;
 }
 
 int counters_init(void)

@@ -10,7 +10,7 @@ extern struct cpumask counters_cpus;
 
 struct counters_reading {
 	struct pmubench_totals totals;
-	/* As hw_read_control() gave them last. */
+	/* As hw_read_control() gives them; 0 for a CPU that is not counting. */
 	u64 controls[PMUBENCH_MAX_EVENTS];
 };
 

@@ -10,6 +10,7 @@
 #include "machine.h"
 #include "rdpmc.h"
 #include "reader.h"
+#include "set.h"
 
 #define RING_OFFSET_PAGES	(PMUBENCH_RING_OFFSET(0) >> PAGE_SHIFT)
 
@@ -76,20 +77,47 @@ static __poll_t device_poll(struct file *file, poll_table *table)
 	return reader_is_ready(reader) ? events | EPOLLIN | EPOLLRDNORM : events;
 }
 
+static struct set *set_of(const struct reader *reader)
+{
+	/* Pairs with ioctl_count(). */
+	return smp_load_acquire(&reader->set);
+}
+
 static int device_mmap(struct file *file, struct vm_area_struct *vma)
 {
 	struct reader *reader = file->private_data;
 	unsigned long cpu = vma->vm_pgoff / RING_OFFSET_PAGES - 1;
 
-	if (!(vma->vm_flags & VM_MAYSHARE) || vma->vm_pgoff % RING_OFFSET_PAGES)
+	if (!(vma->vm_flags & VM_MAYSHARE))
 		return -EINVAL;
-	if (vma->vm_pgoff == PMUBENCH_COUNTERS_OFFSET)
-		return rdpmc_mmap(vma);
+	if (vma->vm_pgoff == PMUBENCH_COUNTERS_OFFSET >> PAGE_SHIFT)
+		return rdpmc_map_counters(vma);
+	if (vma->vm_pgoff == PMUBENCH_THREAD_OFFSET >> PAGE_SHIFT)
+		return set_of(reader) ? set_mmap(set_of(reader), vma) : -ENOTCONN;
+	if (vma->vm_pgoff % RING_OFFSET_PAGES)
+		return -EINVAL;
 	if (!reader_is_attached(reader))
 		return -ENOTCONN;
 	if (cpu >= nr_cpu_ids || !cpu_possible(cpu))
 		return -ENODEV;
 	return ring_mmap(per_cpu_ptr(reader->rings, cpu), vma);
+}
+
+static const char *reason_for(int err, const struct fault *fault)
+{
+	if (fault->text)
+		return fault->text;
+	switch (err) {
+	case 0:
+		return "";
+	case -ESRCH:
+		return "there is no such process";
+	case -EISCONN:
+		return "this descriptor is in use already";
+	case -ENOMEM:
+		return "out of memory";
+	}
+	return "the kernel refused a perf event or a tracepoint";
 }
 
 static int ioctl_attach(struct reader *reader, struct pmubench_attach __user *user)
@@ -102,13 +130,7 @@ static int ioctl_attach(struct reader *reader, struct pmubench_attach __user *us
 		return -EFAULT;
 	request.holder = 0;
 	err = reader_attach(reader, &request, &fault);
-	if (err == -ESRCH)
-		fault.text = "there is no such process";
-	else if (err == -EISCONN)
-		fault.text = "this descriptor has been attached before";
-	else if (err && !fault.text)
-		fault.text = err == -ENOMEM ? "out of memory" : "perf refused the placeholder event";
-	strscpy_pad(request.reason, fault.text ?: "", sizeof(request.reason));
+	strscpy_pad(request.reason, reason_for(err, &fault), sizeof(request.reason));
 	return copy_to_user(user, &request, sizeof(request)) ? -EFAULT : err;
 }
 
@@ -144,6 +166,40 @@ static int ioctl_counters(struct pmubench_counters __user *user)
 	return err;
 }
 
+static int ioctl_count(struct reader *reader, struct pmubench_count __user *user)
+{
+	struct pmubench_count *request = memdup_user(user, sizeof(*request));
+	struct fault fault = FAULT_INIT;
+	struct set *set;
+	int err;
+
+	if (IS_ERR(request))
+		return PTR_ERR(request);
+	set = set_of(reader) ? ERR_PTR(-EISCONN) : set_create(request, reader->privileged, &fault);
+	err = PTR_ERR_OR_ZERO(set);
+	if (!err && cmpxchg_release(&reader->set, NULL, set)) {
+		set_destroy(set);
+		err = -EISCONN;
+	}
+
+	request->culprit = fault.culprit.event;
+	strscpy_pad(request->reason, reason_for(err, &fault), sizeof(request->reason));
+	if (copy_to_user(user, request, sizeof(*request)))
+		err = -EFAULT;
+	kfree(request);
+	return err;
+}
+
+static int ioctl_totals(struct set *set, struct pmubench_set_totals __user *user)
+{
+	struct pmubench_set_totals totals;
+	int err = set ? set_totals(set, &totals) : -ENOTCONN;
+
+	if (!err && copy_to_user(user, &totals, sizeof(totals)))
+		err = -EFAULT;
+	return err;
+}
+
 static long device_ioctl(struct file *file, unsigned int command, unsigned long argument)
 {
 	struct reader *reader = file->private_data;
@@ -163,6 +219,10 @@ static long device_ioctl(struct file *file, unsigned int command, unsigned long 
 		return reader_is_attached(reader) ? ioctl_stats(reader, user) : -ENOTCONN;
 	case PMUBENCH_IOC_COUNTERS:
 		return ioctl_counters(user);
+	case PMUBENCH_IOC_COUNT:
+		return ioctl_count(reader, user);
+	case PMUBENCH_IOC_TOTALS:
+		return ioctl_totals(set_of(reader), user);
 	}
 	return -ENOTTY;
 }

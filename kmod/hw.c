@@ -1,192 +1,43 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include <linux/bitfield.h>
-#include <linux/cpu.h>
+/* A hypervisor may fault on any register that its CPUID promises, so all accesses are guarded. */
+#include <linux/percpu.h>
 #include <linux/smp.h>
 #include <asm/cpufeature.h>
 #include <asm/processor.h>
 
 #include "compat.h"
 #include "hw.h"
+#include "hw_layout.h"
 
-/* Event select, on both vendors. INT is never set: counters run free. */
-#define SELECT_USR		BIT_ULL(16)
-#define SELECT_OS		BIT_ULL(17)
-#define SELECT_INT		BIT_ULL(20)
-#define SELECT_ANY		BIT_ULL(21)
-#define SELECT_EN		BIT_ULL(22)
-/* Event, unit mask, edge, invert and counter mask. */
-#define SELECT_COMMON		0xff84ffffULL
-#define SELECT_AMD_EVENT_HIGH	GENMASK_ULL(35, 32)
-#define SELECT_INTEL_EQUAL	BIT_ULL(36)
-#define SELECT_INTEL_UMASK2	GENMASK_ULL(47, 40)
-#define EVENT_INSTRUCTIONS	0xc0
+#define CPUID_CORE_TYPE		0x1a
+#define CORE_TYPE_ATOM		0x20
+#define MERGE_CONTROL		(EVENT_AMD_MERGE | SELECT_EN)
 
-/* One nibble of Intel's fixed counter control. */
-#define FIXED_OS		0x1
-#define FIXED_USR		0x2
-#define FIXED_ANY		0x4
-#define FIXED_PMI		0x8
+struct trial {
+	const struct pmubench_event *event;
+	bool rejected;
+};
 
-#define INTEL_COUNT		0xc1
-#define INTEL_SELECT		0x186
-#define INTEL_FIXED_COUNT	0x309
-#define INTEL_CAPABILITIES	0x345
-#define INTEL_FULL_WIDTH_WRITES	BIT_ULL(13)
-#define INTEL_FIXED_CONTROL	0x38d
-#define INTEL_GLOBAL_CONTROL	0x38f
-#define INTEL_STATUS_RESET	0x390
-#define INTEL_FULL_WIDTH_COUNT	0x4c1
-#define INTEL_V6_COUNT		0x1900
-#define INTEL_V6_SELECT		0x1901
-#define INTEL_V6_FIXED_COUNT	0x1980
-#define INTEL_RDPMC_FIXED	BIT(30)
+/* Too large for the few kilobytes of static per-CPU space that all modules share. */
+struct hw_cpu __percpu *hw_cpus __read_mostly;
 
-#define AMD_SELECT		0xc0010200
-#define AMD_COUNT		0xc0010201
-#define AMD_GLOBAL_CONTROL	0xc0000301
-#define AMD_STATUS_RESET	0xc0000302
-#define AMD_WIDTH		48
-
-/* Narrower than this, a counter could wrap between two folds. */
-#define MIN_WIDTH		24
-
-struct hw_info hw;
-
-/* Register numbers. Those that this CPU lacks are 0. */
-static struct {
-	u32 select, count, fixed_count, stride;
-	u32 fixed_control, global_control, status_reset;
-	u64 config_mask;
-	unsigned int width, fixed_width;
-} layout;
-
-/* A hypervisor may fault on any register that its CPUID promises, so all accesses are guarded. */
 static u64 read_register(u32 msr)
 {
 	u64 value;
 
-	return rdmsrq_safe(msr, &value) ? 0 : value;
-}
-
-/* Runs on each CPU in turn: hybrid cores differ, and only what all of them have is used. */
-static void intersect_intel(void *unused)
-{
-	u32 eax, ebx, ecx, edx, version, fixed = 0;
-
-	cpuid(0xa, &eax, &ebx, &ecx, &edx);
-	version = FIELD_GET(GENMASK(7, 0), eax);
-	hw.general_count = min_t(u32, hw.general_count, FIELD_GET(GENMASK(15, 8), eax));
-	layout.width = min_t(u32, layout.width, FIELD_GET(GENMASK(23, 16), eax));
-	if (version >= 2)
-		fixed = BIT(FIELD_GET(GENMASK(4, 0), edx)) - 1;
-	if (version >= 5)
-		fixed |= ecx;
-	layout.fixed_width = min_t(u32, layout.fixed_width, FIELD_GET(GENMASK(12, 5), edx));
-	hw.counters &= (BIT_ULL(hw.general_count) - 1) | (u64)fixed << PMUBENCH_FIXED;
-
-	if (version < 3 || (edx & BIT(15)))
-		layout.config_mask &= ~SELECT_ANY;
-	ebx = 0;
-	if (boot_cpu_data.cpuid_level >= 0x23)
-		cpuid_count(0x23, 0, &eax, &ebx, &ecx, &edx);
-	if (!(ebx & BIT(0)))
-		layout.config_mask &= ~SELECT_INTEL_UMASK2;
-	if (!(ebx & BIT(1)))
-		layout.config_mask &= ~SELECT_INTEL_EQUAL;
-}
-
-static void describe_intel(void)
-{
-	unsigned int cpu, version = cpuid_eax(0xa) & 0xff;
-	bool v6 = version >= 6;
-
-	hw.counters = GENMASK_ULL(HW_COUNTER_IDS - 1, 0);
-	/* The old register numbers have room for eight. */
-	hw.general_count = v6 ? PMUBENCH_FIXED : 8;
-	hw.reserved_select = INTEL_SELECT;
-	hw.reserved_count = INTEL_COUNT;
-	hw.reserved_stride = 1;
-	hw.needs_guard = v6;
-
-	layout.select = v6 ? INTEL_V6_SELECT : INTEL_SELECT;
-	layout.count = v6 ? INTEL_V6_COUNT : INTEL_COUNT;
-	layout.fixed_count = v6 ? INTEL_V6_FIXED_COUNT : INTEL_FIXED_COUNT;
-	layout.stride = v6 ? 4 : 1;
-	layout.config_mask = SELECT_COMMON | SELECT_ANY | SELECT_INTEL_EQUAL | SELECT_INTEL_UMASK2;
-	layout.width = 64;
-	layout.fixed_width = 64;
-	if (version >= 2) {
-		layout.fixed_control = INTEL_FIXED_CONTROL;
-		layout.global_control = INTEL_GLOBAL_CONTROL;
-		layout.status_reset = INTEL_STATUS_RESET;
-	}
-	for_each_online_cpu(cpu)
-		smp_call_function_single(cpu, intersect_intel, NULL, true);
-
-	if (layout.fixed_width < MIN_WIDTH)
-		hw.counters &= BIT_ULL(PMUBENCH_FIXED) - 1;
-	/* The guard's counter. */
-	if (hw.needs_guard)
-		__clear_bit(0, &hw.counters);
-	/* With Skylake's TSX microcode, a transaction overwrites counter 3. */
-	if (boot_cpu_has(X86_FEATURE_TSX_FORCE_ABORT) && boot_cpu_has(X86_FEATURE_RTM))
-		__clear_bit(3, &hw.counters);
-}
-
-static void describe_amd(void)
-{
-	hw.general_count = 6;
-	if (boot_cpu_data.extended_cpuid_level >= 0x80000022 && (cpuid_eax(0x80000022) & BIT(0))) {
-		hw.general_count = cpuid_ebx(0x80000022) & 0xf;
-		layout.global_control = AMD_GLOBAL_CONTROL;
-		layout.status_reset = AMD_STATUS_RESET;
-	}
-	hw.counters = BIT(hw.general_count) - 1;
-	hw.reserved_select = AMD_SELECT;
-	hw.reserved_count = AMD_COUNT;
-	hw.reserved_stride = 2;
-
-	layout.select = AMD_SELECT;
-	layout.count = AMD_COUNT;
-	layout.stride = 2;
-	layout.config_mask = SELECT_COMMON | SELECT_AMD_EVENT_HIGH;
-	layout.width = AMD_WIDTH;
-}
-
-int hw_init(void)
-{
-	cpus_read_lock();
-	if (boot_cpu_has(X86_FEATURE_PERFCTR_CORE))
-		describe_amd();
-	else if (boot_cpu_data.x86_vendor == X86_VENDOR_INTEL &&
-		 boot_cpu_has(X86_FEATURE_ARCH_PERFMON))
-		describe_intel();
-	cpus_read_unlock();
-
-	if (!(hw.counters & (BIT_ULL(PMUBENCH_FIXED) - 1)) || layout.width < MIN_WIDTH) {
-		hw.counters = 0;
-		hw.missing = boot_cpu_has(X86_FEATURE_HYPERVISOR) ?
-			     "this virtual machine has no PMU" :
-			     "this CPU has neither Intel's nor AMD's core counters";
-	}
-	return 0;
-}
-
-static bool is_fixed(unsigned int counter)
-{
-	return counter >= PMUBENCH_FIXED;
+	return !msr || rdmsrq_safe(msr, &value) ? 0 : value;
 }
 
 static u32 select_register(unsigned int counter)
 {
-	return layout.select + counter * layout.stride;
+	return hw_layout.select + counter * hw_layout.stride;
 }
 
 static u32 count_register(unsigned int counter)
 {
-	if (is_fixed(counter))
-		return layout.fixed_count + (counter - PMUBENCH_FIXED) * layout.stride;
-	return layout.count + counter * layout.stride;
+	if (hw_is_fixed(counter))
+		return hw_layout.fixed_count + (counter - PMUBENCH_FIXED) * hw_layout.stride;
+	return hw_layout.count + counter * hw_layout.stride;
 }
 
 static unsigned int fixed_shift(unsigned int counter)
@@ -194,47 +45,52 @@ static unsigned int fixed_shift(unsigned int counter)
 	return 4 * (counter - PMUBENCH_FIXED);
 }
 
-int hw_check_event(const struct pmubench_event *event, struct fault *fault)
+static enum pmubench_core_type this_core_type(void)
 {
-	if (event->counter >= HW_COUNTER_IDS || !test_bit(event->counter, &hw.counters))
-		return refuse(fault, -EINVAL, "this CPU has no such counter");
-	if (event->config & ~(is_fixed(event->counter) ? 0 : layout.config_mask))
-		return refuse(fault, -EINVAL, "the encoding has bits that this counter lacks");
-	return 0;
+	return hw_layout.hybrid && cpuid_eax(CPUID_CORE_TYPE) >> 24 == CORE_TYPE_ATOM ?
+	       PMUBENCH_CORE_EFFICIENT : PMUBENCH_CORE_PERFORMANCE;
 }
 
-void hw_describe_event(struct pmubench_event *event)
+/* In the layout of an event select, whichever kind of counter it is. */
+static u64 read_select(unsigned int counter)
 {
-	if (is_fixed(event->counter)) {
-		event->rdpmc_index = INTEL_RDPMC_FIXED | (event->counter - PMUBENCH_FIXED);
-		event->width = layout.fixed_width;
-	} else {
-		event->rdpmc_index = event->counter;
-		event->width = layout.width;
+	u64 nibble;
+
+	if (!hw_is_fixed(counter))
+		return read_register(select_register(counter));
+	nibble = read_register(hw_layout.fixed_control) >> fixed_shift(counter);
+	return (nibble & FIXED_OS ? SELECT_OS | SELECT_EN : 0) |
+	       (nibble & FIXED_USR ? SELECT_USR | SELECT_EN : 0) |
+	       (nibble & FIXED_ANY ? SELECT_ANY : 0) | (nibble & FIXED_PMI ? SELECT_INT : 0);
+}
+
+/* A write that fails shows when the control is read back. */
+static void write_select(struct hw_cpu *cpu, unsigned int counter, u64 control)
+{
+	u64 others, nibble;
+
+	cpu->control[counter] = control;
+	if (!hw_is_fixed(counter)) {
+		wrmsrq_safe(select_register(counter), control);
+		return;
 	}
+	others = read_register(hw_layout.fixed_control) & ~(0xfULL << fixed_shift(counter));
+	nibble = (control & SELECT_USR ? FIXED_USR : 0) | (control & SELECT_OS ? FIXED_OS : 0);
+	wrmsrq_safe(hw_layout.fixed_control, others | nibble << fixed_shift(counter));
 }
 
-int hw_save(struct hw_saved *saved, struct fault *fault)
+int hw_check_idle(struct fault *fault)
 {
 	unsigned int counter;
 
-	saved->fixed_control = layout.fixed_control ? read_register(layout.fixed_control) : 0;
-	saved->global_control = layout.global_control ? read_register(layout.global_control) : 0;
-
+	if (this_cpu_ptr(hw_cpus)->held)
+		return 0;
 	for_each_set_bit(counter, &hw.counters, HW_COUNTER_IDS) {
-		int err = rdmsrq_safe(count_register(counter), &saved->count[counter]);
-		bool running;
+		u64 unused;
+		int err = rdmsrq_safe(count_register(counter), &unused);
 
-		if (is_fixed(counter)) {
-			running = saved->fixed_control >> fixed_shift(counter) &
-				  (FIXED_OS | FIXED_USR);
-		} else {
-			err |= rdmsrq_safe(select_register(counter), &saved->control[counter]);
-			running = saved->control[counter] & SELECT_EN;
-		}
-		if (!err && !running)
+		if (!err && !(read_select(counter) & SELECT_EN))
 			continue;
-
 		fault->culprit.cpu = smp_processor_id();
 		fault->culprit.counter = counter;
 		if (err)
@@ -244,111 +100,201 @@ int hw_save(struct hw_saved *saved, struct fault *fault)
 	return 0;
 }
 
+int hw_take(struct fault *fault)
+{
+	struct hw_cpu *cpu = this_cpu_ptr(hw_cpus);
+	int err = hw_check_idle(fault);
+	unsigned int i;
+
+	if (err)
+		return err;
+	memset(cpu, 0, sizeof(*cpu));
+	cpu->held = true;
+	cpu->type = this_core_type();
+
+	cpu->saved.fixed_control = read_register(hw_layout.fixed_control);
+	cpu->saved.global_control = read_register(hw_layout.global_control);
+	for_each_set_bit(i, &hw.counters, HW_COUNTER_IDS) {
+		cpu->saved.count[i] = read_register(count_register(i));
+		if (!hw_is_fixed(i))
+			cpu->saved.control[i] = read_select(i);
+	}
+	/* Both vendors number the global control's bits as we number counters. */
+	if (hw_layout.global_control)
+		wrmsrq_safe(hw_layout.global_control, cpu->saved.global_control | hw.counters);
+	return 0;
+}
+
 static void restore_count(unsigned int counter, u64 value)
 {
 	u32 msr = count_register(counter);
 
 	/* Intel's oldest counter registers sign-extend what is written from 32 bits. */
-	if (layout.count == INTEL_COUNT && !is_fixed(counter) && boot_cpu_has(X86_FEATURE_PDCM) &&
+	if (hw_layout.count == INTEL_COUNT && !hw_is_fixed(counter) &&
+	    boot_cpu_has(X86_FEATURE_PDCM) &&
 	    (read_register(INTEL_CAPABILITIES) & INTEL_FULL_WIDTH_WRITES))
 		msr = INTEL_FULL_WIDTH_COUNT + counter;
 	wrmsrq_safe(msr, value);
 }
 
-void hw_restore(const struct hw_saved *saved)
+void hw_give_back(void)
 {
-	unsigned int counter;
+	struct hw_cpu *cpu = this_cpu_ptr(hw_cpus);
+	unsigned int i;
 
-	if (layout.fixed_control)
-		wrmsrq_safe(layout.fixed_control, saved->fixed_control);
-	for_each_set_bit(counter, &hw.counters, HW_COUNTER_IDS) {
-		if (!is_fixed(counter))
-			wrmsrq_safe(select_register(counter), saved->control[counter]);
-		restore_count(counter, saved->count[counter]);
-	}
-	if (layout.global_control) {
-		wrmsrq_safe(layout.global_control, saved->global_control);
+	cpu->held = false;
+	if (hw_layout.fixed_control)
+		wrmsrq_safe(hw_layout.fixed_control, cpu->saved.fixed_control);
+	for_each_set_bit(i, &hw.counters, PMUBENCH_FIXED)
+		wrmsrq_safe(select_register(i), cpu->saved.control[i]);
+	/* After every select, so that no pair is still merged. */
+	for_each_set_bit(i, &hw.counters, HW_COUNTER_IDS)
+		restore_count(i, cpu->saved.count[i]);
+	for (i = 0; i < HW_EXTRAS; i++)
+		if (cpu->extra_users[i])
+			wrmsrq_safe(hw_extra_msrs[i], cpu->saved.extra[i]);
+
+	if (hw_layout.global_control) {
+		wrmsrq_safe(hw_layout.global_control, cpu->saved.global_control);
 		/* A wrap sets its status bit even without INT, and perf's handler would warn. */
-		wrmsrq_safe(layout.status_reset, hw.counters);
+		wrmsrq_safe(hw_layout.status_reset, hw.counters);
 	}
 }
 
 int hw_self_test(struct fault *fault)
 {
-	const struct pmubench_event event = {
-		.config = EVENT_INSTRUCTIONS,
-		.counter = __ffs(hw.counters),
-		.modes = PMUBENCH_MODE_KERNEL,
-	};
-	struct hw_saved saved;
-	u64 first, second;
-	int err = hw_save(&saved, fault);
+	unsigned int counter = __ffs(hw.counters);
+	int err = hw_take(fault);
+	u64 count;
 
 	if (err)
 		return err;
 	/* AMD's CPUID states no width, so see how many of the 48 bits hold a value. */
-	if (layout.count == AMD_COUNT) {
-		wrmsrq_safe(count_register(event.counter), GENMASK_ULL(AMD_WIDTH - 1, 0));
-		layout.width = fls64(hw_read(event.counter));
+	if (hw_layout.amd) {
+		wrmsrq_safe(count_register(counter), GENMASK_ULL(AMD_WIDTH - 1, 0));
+		hw_layout.width = fls64(read_register(count_register(counter)));
 	}
-	hw_start(&event);
-	first = hw_read(event.counter);
-	second = hw_read(event.counter);
-	hw_restore(&saved);
+	hw_zero(counter);
+	write_select(this_cpu_ptr(hw_cpus), counter, EVENT_INSTRUCTIONS | SELECT_OS | SELECT_EN);
+	count = read_register(count_register(counter));
+	count = read_register(count_register(counter)) - count;
+	hw_give_back();
 
-	if (first == second || layout.width < MIN_WIDTH)
+	if (!count || hw_layout.width < MIN_WIDTH)
 		return refuse(fault, -ENODEV,
-			      "the counters do not count: a hypervisor is only pretending to have them");
+			      "the counters do not count: a hypervisor only pretends to have them");
 	return 0;
 }
 
-u64 hw_control_for(const struct pmubench_event *event)
+static void try_extra_here(void *argument)
 {
-	return event->config | SELECT_EN | (event->modes & PMUBENCH_MODE_USER ? SELECT_USR : 0) |
-	       (event->modes & PMUBENCH_MODE_KERNEL ? SELECT_OS : 0);
+	struct trial *trial = argument;
+	const struct pmubench_encoding *encoding = &trial->event->encodings[this_core_type()];
+	u64 old;
+
+	if (!encoding->extra_msr)
+		return;
+	if (rdmsrq_safe(encoding->extra_msr, &old) ||
+	    wrmsrq_safe(encoding->extra_msr, encoding->extra_value))
+		WRITE_ONCE(trial->rejected, true);
+	else
+		wrmsrq_safe(encoding->extra_msr, old);
 }
 
-/* A write that fails shows when the control is read back. */
-void hw_start(const struct pmubench_event *event)
+/* Which bits are valid differs from model to model, and the register itself knows best. */
+int hw_try_extras(const struct pmubench_event *events, unsigned int count,
+		  const struct cpumask *cpus, struct fault *fault)
 {
+	unsigned int i;
+
+	for (i = 0; i < count; i++) {
+		struct trial trial = { .event = &events[i] };
+
+		if (events[i].encodings[0].extra_msr || events[i].encodings[1].extra_msr)
+			on_each_cpu_mask(cpus, try_extra_here, &trial, true);
+		if (trial.rejected) {
+			fault->culprit.event = i;
+			return refuse(fault, -EINVAL, "this CPU rejects the extra register's value");
+		}
+	}
+	return 0;
+}
+
+static noinline void load_extra(struct hw_cpu *cpu, const struct pmubench_encoding *encoding,
+				unsigned int counter)
+{
+	int i = hw_extra_index(encoding->extra_msr);
+
+	if (!cpu->extra_users[i]) {
+		cpu->saved.extra[i] = read_register(encoding->extra_msr);
+		cpu->extra[i] = cpu->saved.extra[i];
+	}
+	__set_bit(counter, &cpu->extra_users[i]);
+	if (cpu->extra[i] != encoding->extra_value) {
+		cpu->extra[i] = encoding->extra_value;
+		wrmsrq_safe(encoding->extra_msr, encoding->extra_value);
+	}
+}
+
+static noinline void reprogram(struct hw_cpu *cpu, unsigned int counter, u64 control, bool paired)
+{
+	/* AMD wants the odd half of a pair set first; and no other event should find it set. */
+	if (paired)
+		write_select(cpu, counter + 1, MERGE_CONTROL);
+	else if (hw_layout.amd && cpu->control[counter + 1] == MERGE_CONTROL)
+		write_select(cpu, counter + 1, 0);
+	write_select(cpu, counter, control);
+}
+
+void hw_load(struct hw_cpu *cpu, const struct pmubench_event *event)
+{
+	const struct pmubench_encoding *encoding = &event->encodings[cpu->type];
+	u64 control = encoding->config | SELECT_EN | event->modes * SELECT_USR;
+	bool paired = encoding->flags & PMUBENCH_PAIRED;
 	unsigned int counter = event->counter;
 
+	static_assert(PMUBENCH_MODE_USER == 1 && PMUBENCH_MODE_KERNEL * SELECT_USR == SELECT_OS);
+	if (unlikely(encoding->extra_msr))
+		load_extra(cpu, encoding, counter);
+	if (cpu->control[counter] != control ||
+	    (paired && cpu->control[counter + 1] != MERGE_CONTROL))
+		reprogram(cpu, counter, control, paired);
+}
+
+void hw_zero(unsigned int counter)
+{
 	wrmsrq_safe(count_register(counter), 0);
-	if (is_fixed(counter)) {
-		u64 others = read_register(layout.fixed_control) & ~(0xfULL << fixed_shift(counter));
-		u64 nibble = (event->modes & PMUBENCH_MODE_USER ? FIXED_USR : 0) |
-			     (event->modes & PMUBENCH_MODE_KERNEL ? FIXED_OS : 0);
-
-		wrmsrq_safe(layout.fixed_control, others | nibble << fixed_shift(counter));
-	} else {
-		wrmsrq_safe(select_register(counter), hw_control_for(event));
-	}
-	/* Both vendors number the global control's bits as we number counters. */
-	if (layout.global_control)
-		wrmsrq_safe(layout.global_control,
-			    read_register(layout.global_control) | hw.counters);
-}
-
-u64 hw_read(unsigned int counter)
-{
-	return read_register(count_register(counter));
-}
-
-static u64 read_fixed_control(unsigned int counter)
-{
-	u64 nibble = read_register(layout.fixed_control) >> fixed_shift(counter);
-
-	return (nibble & FIXED_OS ? SELECT_OS | SELECT_EN : 0) |
-	       (nibble & FIXED_USR ? SELECT_USR | SELECT_EN : 0) |
-	       (nibble & FIXED_ANY ? SELECT_ANY : 0) | (nibble & FIXED_PMI ? SELECT_INT : 0);
 }
 
 u64 hw_read_control(unsigned int counter)
 {
-	u64 control = is_fixed(counter) ? read_fixed_control(counter) :
-					  read_register(select_register(counter));
+	u64 control = read_select(counter);
 
-	if (layout.global_control && !(read_register(layout.global_control) & BIT_ULL(counter)))
+	if (hw_layout.global_control && !(read_register(hw_layout.global_control) & BIT(counter)))
 		control &= ~SELECT_EN;
 	return control;
+}
+
+void hw_verify(struct hw_cpu *cpu)
+{
+	unsigned int i;
+
+	for_each_set_bit(i, &hw.counters, HW_COUNTER_IDS)
+		if (cpu->control[i] && hw_read_control(i) != cpu->control[i])
+			__set_bit(cpu->control[i] == MERGE_CONTROL ? i - 1 : i, &cpu->disturbed);
+	for (i = 0; i < HW_EXTRAS; i++)
+		if (cpu->extra_users[i] && read_register(hw_extra_msrs[i]) != cpu->extra[i])
+			cpu->disturbed |= cpu->extra_users[i];
+}
+
+int hw_init(void)
+{
+	hw_describe();
+	hw_cpus = alloc_percpu(struct hw_cpu);
+	return hw_cpus ? 0 : -ENOMEM;
+}
+
+void hw_exit(void)
+{
+	free_percpu(hw_cpus);
 }

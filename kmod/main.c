@@ -3,6 +3,7 @@
 
 #include "counters.h"
 #include "device.h"
+#include "follow.h"
 #include "hw.h"
 #include "ibs.h"
 #include "machine.h"
@@ -16,11 +17,12 @@ static const struct {
 	int (*init)(void);
 	void (*exit)(void);
 } parts[] = {
-	{ hw_init },
+	{ hw_init, hw_exit },
 	{ counters_init, counters_exit },
 	{ snapshot_init },
 	{ rdpmc_init, rdpmc_exit },
 	{ processes_init, processes_exit },
+	{ follow_init, follow_exit },
 	{ ibs_init, ibs_exit },
 	{ machine_init, machine_exit },
 	{ netlink_init, netlink_exit },

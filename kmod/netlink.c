@@ -23,7 +23,8 @@ static struct genl_family family;
 
 static const struct nla_policy event_policy[] = {
 	[PMUBENCH_EVENT_A_NAME] = { .type = NLA_NUL_STRING, .len = PMUBENCH_NAME_SIZE - 1 },
-	[PMUBENCH_EVENT_A_CONFIG] = { .type = NLA_U64 },
+	[PMUBENCH_EVENT_A_ENCODINGS] =
+		NLA_POLICY_EXACT_LEN(sizeof_field(struct pmubench_event, encodings)),
 	[PMUBENCH_EVENT_A_COUNTER] = NLA_POLICY_MAX(NLA_U32, HW_COUNTER_IDS - 1),
 	[PMUBENCH_EVENT_A_MODES] = NLA_POLICY_RANGE(NLA_U32, 1, PMUBENCH_MODE_ALL),
 };
@@ -56,10 +57,10 @@ static int parse_event(const struct nlattr *nest, struct pmubench_event *event, 
 	struct nlattr *fields[ARRAY_SIZE(event_policy)];
 	int err = nla_parse_nested(fields, ARRAY_SIZE(fields) - 1, nest, event_policy, NULL);
 
-	if (err || !fields[PMUBENCH_EVENT_A_CONFIG] || !fields[PMUBENCH_EVENT_A_COUNTER] ||
+	if (err || !fields[PMUBENCH_EVENT_A_ENCODINGS] || !fields[PMUBENCH_EVENT_A_COUNTER] ||
 	    !fields[PMUBENCH_EVENT_A_MODES])
-		return refuse(fault, -EINVAL, "an event is a nest of config, counter and modes");
-	event->config = nla_get_u64(fields[PMUBENCH_EVENT_A_CONFIG]);
+		return refuse(fault, -EINVAL, "an event is a nest of encodings, counter and modes");
+	nla_memcpy(event->encodings, fields[PMUBENCH_EVENT_A_ENCODINGS], sizeof(event->encodings));
 	event->counter = nla_get_u32(fields[PMUBENCH_EVENT_A_COUNTER]);
 	event->modes = nla_get_u32(fields[PMUBENCH_EVENT_A_MODES]);
 	if (fields[PMUBENCH_EVENT_A_NAME])
@@ -202,7 +203,8 @@ static int put_events(struct sk_buff *reply, const struct config *config)
 		struct nlattr *nest = nla_nest_start(reply, i + 1);
 
 		if (!nest || nla_put_string(reply, PMUBENCH_EVENT_A_NAME, event->name) ||
-		    put_u64(reply, PMUBENCH_EVENT_A_CONFIG, event->config) ||
+		    nla_put(reply, PMUBENCH_EVENT_A_ENCODINGS, sizeof(event->encodings),
+			    event->encodings) ||
 		    nla_put_u32(reply, PMUBENCH_EVENT_A_COUNTER, event->counter) ||
 		    nla_put_u32(reply, PMUBENCH_EVENT_A_MODES, event->modes) ||
 		    nla_put_u32(reply, PMUBENCH_EVENT_A_RDPMC_INDEX, event->rdpmc_index) ||

@@ -7,9 +7,9 @@
 #include <linux/rculist.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
-#include <linux/tracepoint.h>
 
 #include "processes.h"
+#include "tracepoints.h"
 
 static LIST_HEAD(sets);
 static DEFINE_SPINLOCK(sets_lock);
@@ -28,27 +28,27 @@ static void forked(void *unused, struct task_struct *parent, struct task_struct 
 	rcu_read_unlock();
 }
 
-struct processes *processes_create(pid_t pid)
+struct task_struct *processes_find(pid_t pid)
 {
-	struct processes *set = kvzalloc(sizeof(*set), GFP_KERNEL_ACCOUNT);
 	struct task_struct *task;
 
+	rcu_read_lock();
+	task = get_pid_task(find_vpid(pid), PIDTYPE_PID);
+	rcu_read_unlock();
+	return task;
+}
+
+struct processes *processes_create(const struct task_struct *task)
+{
+	struct processes *set = kvzalloc(sizeof(*set), GFP_KERNEL_ACCOUNT);
+
 	if (!set)
-		return ERR_PTR(-ENOMEM);
+		return NULL;
+	set_bit(task->tgid, set->tgids);
 	spin_lock(&sets_lock);
 	list_add_rcu(&set->link, &sets);
 	spin_unlock(&sets_lock);
-
-	rcu_read_lock();
-	task = pid_task(find_vpid(pid), PIDTYPE_PID);
-	if (task)
-		set_bit(task->tgid, set->tgids);
-	rcu_read_unlock();
-
-	if (task)
-		return set;
-	processes_destroy(set);
-	return ERR_PTR(-ESRCH);
+	return set;
 }
 
 void processes_destroy(struct processes *set)
@@ -61,15 +61,9 @@ void processes_destroy(struct processes *set)
 	kvfree_rcu(set, rcu);
 }
 
-static void find_fork(struct tracepoint *tracepoint, void *unused)
-{
-	if (!strcmp(tracepoint->name, "sched_process_fork"))
-		fork_tracepoint = tracepoint;
-}
-
 int processes_init(void)
 {
-	for_each_kernel_tracepoint(find_fork, NULL);
+	fork_tracepoint = tracepoint_find("sched_process_fork");
 	if (!fork_tracepoint)
 		return -ENOENT;
 	return tracepoint_probe_register(fork_tracepoint, forked, NULL);

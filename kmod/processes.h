@@ -15,14 +15,21 @@ struct processes {
 int processes_init(void);
 void processes_exit(void);
 
-/* @pid is in the caller's namespace. */
-struct processes *processes_create(pid_t pid);
+/* The task with @pid in the caller's namespace, with a reference; or NULL. */
+struct task_struct *processes_find(pid_t pid);
+/* Begins with @task's process. NULL without memory. */
+struct processes *processes_create(const struct task_struct *task);
 /* Accepts NULL. */
 void processes_destroy(struct processes *set);
 
 static inline bool processes_contain(const struct processes *set, const struct task_struct *task)
 {
 	return test_bit(task->tgid, set->tgids);
+}
+
+static inline void processes_remove(struct processes *set, const struct task_struct *task)
+{
+	clear_bit(task->tgid, set->tgids);
 }
 
 #endif

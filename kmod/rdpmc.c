@@ -10,6 +10,7 @@
 #include <asm/special_insns.h>
 
 #include "compat.h"
+#include "hw.h"
 #include "rdpmc.h"
 
 /* Perf counts its mappings in the low bits. Ours is a bit, so repeated grants cannot overflow. */
@@ -73,7 +74,7 @@ static int reload_mm(struct mm_struct *mm)
 	return 0;
 }
 
-int rdpmc_mmap(struct vm_area_struct *vma)
+int rdpmc_map(struct vm_area_struct *vma, void *address)
 {
 	int err;
 
@@ -81,8 +82,6 @@ int rdpmc_mmap(struct vm_area_struct *vma)
 		return -EINVAL;
 	if (vma->vm_flags & VM_WRITE)
 		return -EACCES;
-	if (!READ_ONCE(page->generation))
-		return -ENODATA;
 
 	/* mmap_lock keeps a second thread from returning before the first has finished. */
 	if (!atomic_fetch_or(GRANT, &vma->vm_mm->context.perf_rdpmc_allowed)) {
@@ -95,7 +94,12 @@ int rdpmc_mmap(struct vm_area_struct *vma)
 		return -EPERM;
 
 	vm_flags_mod(vma, VM_DONTEXPAND, VM_MAYWRITE);
-	return vm_insert_page(vma, vma->vm_start, virt_to_page(page));
+	return vm_insert_page(vma, vma->vm_start, virt_to_page(address));
+}
+
+int rdpmc_map_counters(struct vm_area_struct *vma)
+{
+	return READ_ONCE(page->generation) ? rdpmc_map(vma, page) : -ENODATA;
 }
 
 static int load_granted_mm(void *mm)
@@ -134,6 +138,7 @@ void rdpmc_publish(const struct config *config, const struct cpumask *counting)
 {
 	rdpmc_mark_stale();
 	page->event_count = config->event_count;
+	page->spare = hw.counters & ~hw_counters_of(config->events, config->event_count);
 	memcpy(page->events, config->events, sizeof(page->events));
 	bitmap_to_arr32(page->cpus, cpumask_bits(counting), nr_cpu_ids);
 

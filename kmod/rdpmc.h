@@ -10,7 +10,9 @@
 int rdpmc_init(void);
 void rdpmc_exit(void);
 
-int rdpmc_mmap(struct vm_area_struct *vma);
+/* Maps the page at @address read-only, and grants rdpmc to the process. */
+int rdpmc_map(struct vm_area_struct *vma, void *address);
+int rdpmc_map_counters(struct vm_area_struct *vma);
 
 /* The rest is under the machine lock. */
 void rdpmc_publish(const struct config *config, const struct cpumask *counting);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
-#include <linux/sched/user.h>
+#include <linux/sched/task.h>
 #include <linux/security.h>
 #include <linux/slab.h>
 
@@ -11,6 +11,7 @@
 #include "processes.h"
 #include "reader.h"
 #include "sample.h"
+#include "set.h"
 #include "snapshot.h"
 
 /* 40 ms at the highest rate, 270 ms at the default one. */
@@ -24,13 +25,13 @@ static void wake(struct irq_work *work)
 	wake_up_interruptible_all(&container_of(work, struct reader, wake)->wait);
 }
 
-struct reader *reader_create(bool may_sample)
+struct reader *reader_create(bool privileged)
 {
 	struct reader *reader = kzalloc(sizeof(*reader), GFP_KERNEL_ACCOUNT);
 
 	if (!reader)
 		return NULL;
-	reader->may_sample = may_sample;
+	reader->privileged = privileged;
 	INIT_LIST_HEAD(&reader->follower_link);
 	mutex_init(&reader->lock);
 	init_irq_work(&reader->wake, wake);
@@ -51,12 +52,12 @@ static int choose_streams(const struct reader *reader, struct pmubench_attach *r
 	if (config && config->event_count)
 		offered |= PMUBENCH_STREAM_SNAPSHOTS;
 
-	if (!request->streams && offered == PMUBENCH_STREAM_ALL && !reader->may_sample &&
+	if (!request->streams && offered == PMUBENCH_STREAM_ALL && !reader->privileged &&
 	    !own_settings)
 		request->streams = PMUBENCH_STREAM_SNAPSHOTS;
 	if (!request->streams)
 		request->streams = offered;
-	if ((request->streams & PMUBENCH_STREAM_SAMPLES) && !reader->may_sample)
+	if ((request->streams & PMUBENCH_STREAM_SAMPLES) && !reader->privileged)
 		return refuse(fault, -EACCES, "sampling needs root or CAP_PERFMON");
 	if (!request->streams || (request->streams & ~offered))
 		return refuse(fault, -ENODATA,
@@ -103,19 +104,6 @@ static int choose_sizes(struct pmubench_attach *request, struct fault *fault)
 	return 0;
 }
 
-/* The limit is the user's, not the descriptor's: anyone in the group can open many. */
-static int charge(struct reader *reader, unsigned long pages, struct fault *fault)
-{
-	if (reader->may_sample || capable(CAP_IPC_LOCK))
-		return 0;
-	reader->charged_user = get_current_user();
-	reader->charged_pages = pages;
-	if (atomic_long_add_return(pages, &reader->charged_user->locked_vm) >
-	    rlimit(RLIMIT_MEMLOCK) >> PAGE_SHIFT)
-		return refuse(fault, -ENOMEM, "the rings would exceed RLIMIT_MEMLOCK (ulimit -l)");
-	return 0;
-}
-
 /* Also undoes a failed acquire(). */
 static void release(struct reader *reader)
 {
@@ -126,10 +114,7 @@ static void release(struct reader *reader)
 			ring_free(per_cpu_ptr(reader->rings, cpu));
 	free_percpu(reader->rings);
 	reader->rings = NULL;
-	if (reader->charged_user)
-		atomic_long_sub(reader->charged_pages, &reader->charged_user->locked_vm);
-	free_uid(reader->charged_user);
-	reader->charged_user = NULL;
+	quota_release(&reader->quota);
 	processes_destroy(reader->processes);
 	reader->processes = NULL;
 	put_pid(reader->owner);
@@ -140,7 +125,8 @@ static int acquire(struct reader *reader, const struct pmubench_attach *request,
 		   struct fault *fault)
 {
 	unsigned int cpu;
-	int err = charge(reader, ring_pages(request->ring_records), fault);
+	int err = quota_charge(&reader->quota, ring_pages(request->ring_records),
+			       reader->privileged, fault);
 
 	if (err)
 		return err;
@@ -152,11 +138,14 @@ static int acquire(struct reader *reader, const struct pmubench_attach *request,
 	reader->pid_ns = ns_of_pid(reader->owner);
 
 	if (request->pid) {
-		struct processes *set = processes_create(request->pid);
+		struct task_struct *task = processes_find(request->pid);
 
-		if (IS_ERR(set))
-			return PTR_ERR(set);
-		reader->processes = set;
+		if (!task)
+			return -ESRCH;
+		reader->processes = processes_create(task);
+		put_task_struct(task);
+		if (!reader->processes)
+			return -ENOMEM;
 	}
 
 	reader->rings = alloc_percpu_gfp(struct ring, GFP_KERNEL_ACCOUNT);
@@ -272,7 +261,9 @@ void readers_end_followers(void)
 
 void reader_destroy(struct reader *reader)
 {
-	reader_stop(reader);
+	set_destroy(reader->set);
+	if (reader->attached)
+		reader_stop(reader);
 	/* ring_finish() may have queued it again. */
 	irq_work_sync(&reader->wake);
 	release(reader);

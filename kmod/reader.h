@@ -7,6 +7,7 @@
 #include <linux/wait.h>
 
 #include "fault.h"
+#include "quota.h"
 #include "ring.h"
 
 struct reader {
@@ -22,9 +23,9 @@ struct reader {
 	struct list_head snapshot_link;
 	struct list_head follower_link;	/* if the stream ends with the configuration */
 	struct pid *owner;
-	struct user_struct *charged_user;
-	unsigned long charged_pages;
-	bool may_sample;
+	struct quota quota;
+	struct set *set;		/* of PMUBENCH_IOC_COUNT; set once, with release order */
+	bool privileged;		/* the opener had CAP_PERFMON */
 	bool attached, ended;		/* each is set once, with release order */
 
 	struct mutex lock;		/* one read() at a time */
@@ -33,7 +34,7 @@ struct reader {
 	wait_queue_head_t wait;
 };
 
-struct reader *reader_create(bool may_sample);
+struct reader *reader_create(bool privileged);
 void reader_destroy(struct reader *reader);
 
 int reader_attach(struct reader *reader, struct pmubench_attach *request, struct fault *fault);

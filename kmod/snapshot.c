@@ -19,7 +19,7 @@ static void deliver(const struct pmubench_totals *totals, unsigned int first, un
 		.snapshot = {
 			.first = first,
 			.count = count,
-			.invalid = totals->invalid >> first & (BIT(count) - 1),
+			.invalid = (totals->invalid | totals->absent) >> first & (BIT(count) - 1),
 		},
 	};
 	struct reader *reader;

@@ -26,7 +26,8 @@ static const struct pmubench_event *find_instructions(const struct pmubench_coun
 	for (const struct pmubench_event *event = page->events;
 	     event < page->events + page->event_count; event++)
 		if ((event->modes & PMUBENCH_MODE_USER) &&
-		    (event->config == INSTRUCTIONS_CONFIG || event->counter == PMUBENCH_FIXED))
+		    (event->encodings[0].config == INSTRUCTIONS_CONFIG ||
+		     event->counter == PMUBENCH_FIXED))
 			return event;
 	return NULL;
 }

@@ -60,7 +60,8 @@ static bool share(struct event *event, const struct pmubench_event *placed, size
 	for (size_t i = 0; i < count; i++) {
 		event->counter = placed[i].counter;
 		if (placed[i].modes == event->modes && encoding->allowed & BIT(event->counter) &&
-		    (event->counter >= PMUBENCH_FIXED || placed[i].config == encoding->config))
+		    (event->counter >= PMUBENCH_FIXED ||
+		     placed[i].encodings[0].config == encoding->config))
 			return true;
 	}
 	return false;

@@ -58,7 +58,17 @@ struct pmubench_event event_to_module(const struct event *event)
 	struct pmubench_event result = { .counter = event->counter, .modes = event->modes };
 
 	memcpy(result.name, event->name, sizeof(result.name));
-	result.config = event->counter >= PMUBENCH_FIXED ? 0 : event->encodings[0].config;
+	for (unsigned int type = 0; type < EVENT_CORE_TYPES; type++) {
+		const struct event_encoding *from = &event->encodings[type];
+		struct pmubench_encoding *to = &result.encodings[type];
+
+		if (!(event->core_types & BIT(type)))
+			to->flags = PMUBENCH_ABSENT;
+		else if (event->counter < PMUBENCH_FIXED)
+			*to = (struct pmubench_encoding){ from->config, from->extra_value,
+							  from->extra_msr,
+							  from->paired ? PMUBENCH_PAIRED : 0 };
+	}
 	return result;
 }
 

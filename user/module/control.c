@@ -20,15 +20,17 @@ static void get_text(char *text, size_t size, const struct nlattr *attribute)
 
 static void take_event(struct nlattr *nest, struct event *event, struct event_state *state)
 {
+	struct pmubench_encoding encodings[PMUBENCH_CORE_TYPES] = {};
 	struct nlattr *fields[PMUBENCH_EVENT_A_COUNT];
 
 	nla_parse_nested(fields, PMUBENCH_EVENT_A_COUNT - 1, nest, NULL);
 	get_text(event->name, sizeof(event->name), fields[PMUBENCH_EVENT_A_NAME]);
 	event->counter = get_u32(fields[PMUBENCH_EVENT_A_COUNTER]);
 	event->modes = get_u32(fields[PMUBENCH_EVENT_A_MODES]);
+	nla_memcpy(encodings, fields[PMUBENCH_EVENT_A_ENCODINGS], sizeof(encodings));
 	event->encodings[0].config = event->counter >= PMUBENCH_FIXED ?
 					     event_config_of_fixed(event->counter) :
-					     nla_get_u64(fields[PMUBENCH_EVENT_A_CONFIG]);
+					     encodings[0].config;
 
 	state->rdpmc_index = get_u32(fields[PMUBENCH_EVENT_A_RDPMC_INDEX]);
 	state->width = get_u32(fields[PMUBENCH_EVENT_A_WIDTH]);
@@ -92,15 +94,14 @@ static bool put_events(struct nl_msg *request, const struct event_list *list)
 	struct nlattr *array = nla_nest_start(request, PMUBENCH_A_EVENTS | NLA_F_NESTED);
 
 	for (size_t i = 0; array && i < list->count; i++) {
-		const struct event *event = &list->events[i];
+		struct pmubench_event event = event_to_module(&list->events[i]);
 		struct nlattr *nest = nla_nest_start(request, (i + 1) | NLA_F_NESTED);
 
-		if (!nest || nla_put_string(request, PMUBENCH_EVENT_A_NAME, event->name) ||
-		    nla_put_u64(request, PMUBENCH_EVENT_A_CONFIG,
-				event->counter >= PMUBENCH_FIXED ? 0 :
-								   event->encodings[0].config) ||
-		    nla_put_u32(request, PMUBENCH_EVENT_A_COUNTER, event->counter) ||
-		    nla_put_u32(request, PMUBENCH_EVENT_A_MODES, event->modes) ||
+		if (!nest || nla_put_string(request, PMUBENCH_EVENT_A_NAME, event.name) ||
+		    nla_put(request, PMUBENCH_EVENT_A_ENCODINGS, sizeof(event.encodings),
+			    event.encodings) ||
+		    nla_put_u32(request, PMUBENCH_EVENT_A_COUNTER, event.counter) ||
+		    nla_put_u32(request, PMUBENCH_EVENT_A_MODES, event.modes) ||
 		    nla_nest_end(request, nest))
 			return false;
 	}

@@ -14,18 +14,21 @@ int totals_read(const struct module_status *status, struct module_totals *totals
 	return err;
 }
 
-/* The sum over @count CPUs from @first on; null if any of them cannot be trusted. */
+/* The sum over @count CPUs from @first on; null if any of them cannot be trusted, or none counts
+ * it. */
 static json_t *sum(const struct module_totals *before, const struct module_totals *now,
 		   size_t event, size_t first, size_t count)
 {
+	bool counted = false;
 	uint64_t total = 0;
 
 	for (size_t i = first; i < first + count; i++) {
 		if (now->cpus[i].invalid & BIT(event))
 			return json_null();
+		counted |= !(now->cpus[i].absent & BIT(event));
 		total += now->cpus[i].counts[event] - (before ? before->cpus[i].counts[event] : 0);
 	}
-	return value_count(total);
+	return counted ? value_count(total) : json_null();
 }
 
 static uint64_t time_of(const struct module_totals *totals)
