@@ -41,7 +41,7 @@ build/obj/tests/gpu/%.o build/obj/lint/tests/gpu/%.o: private ALL_CPPFLAGS += $(
 
 # One library under both names, so that the fake NVML sees the fake card's state.
 build/fake-gpu/libcuda.so.1: $(FAKE_SOURCES) $(KERNEL_SOURCES) \
-			     $(wildcard tests/gpu/fake/*.h kernels/*.h user/gpu/*_api.h)
+			     $(wildcard tests/gpu/fake/*.h kernels/*.h user/gpu/*_api.h $(CUDA_TOOLS)/bin/cuobjdump)
 	$(call say,CC,$@)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(ALL_CPPFLAGS) $(FAKE_CPPFLAGS) $(ALL_CFLAGS) -flto -shared -fPIC -Wl,-Bsymbolic \
@@ -59,6 +59,14 @@ test-programs: no-fake-gpu
 no-fake-gpu:
 	@rm -rf build/fake-gpu
 endif
+
+# The tool as it is without nvcc: this object takes the place of the archive's.
+build/no-kernels/pmubench-ctl: user/gpu/image.c $(call objects,$(CLI_SOURCES)) build/features.a
+	$(call say,LD,$@)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LDLIBS)
+
+test-programs: build/no-kernels/pmubench-ctl
 
 cuda-tools:
 	@if [ -n '$(NVCC)' ] && [ ! -x '$(CUDA_TOOLS)/bin/cuobjdump' ] && command -v micromamba; then \

@@ -10,6 +10,6 @@ int command_read(int argc, char **argv);
 int command_disable(int argc, char **argv);
 int command_record(int argc, char **argv);
 int command_report(int argc, char **argv);
-int tlb_main(int argc, char **argv);
+int command_tlb(int argc, char **argv);
 
 #endif

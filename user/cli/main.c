@@ -21,7 +21,7 @@ static const struct command commands[] = {
 	{ "disable", command_disable, "Restore the registers and the kernel's settings" },
 	{ "record", command_record, "Sample the memory accesses of a command" },
 	{ "report", command_report, "Show which threads of a recording used which nodes" },
-	{ "tlb", tlb_main, "Find the TLB levels of a GPU or CPU" },
+	{ "tlb", command_tlb, "Find the TLB levels of a GPU or CPU" },
 	{},
 };
 

@@ -137,7 +137,7 @@ static int find_answer(struct tlb_command *command)
 	return err;
 }
 
-int tlb_main(int argc, char **argv)
+int command_tlb(int argc, char **argv)
 {
 	struct tlb_command command;
 	int err;

@@ -14,6 +14,7 @@ enum {
 	OPTION_PLOT,
 	OPTION_SAVE,
 	OPTION_SHARING,
+	OPTION_NO_ALIAS,
 	OPTION_SM,
 	OPTION_PAGE_TYPE,
 	OPTION_RAW,
@@ -44,6 +45,8 @@ static const struct argp_option options[] = {
 	{ "save", OPTION_SAVE, "FILE", 0, "Keep the points, as CSV for --analyze", 1 },
 	{ NULL, 0, NULL, 0, "On a GPU:", 2 },
 	{ "sharing", OPTION_SHARING, NULL, 0, "Also find which SMs share each level", 2 },
+	{ "no-alias", OPTION_NO_ALIAS, NULL, 0,
+	  "Sweep most of the free memory, instead of one block at many addresses", 2 },
 	{ "device-id", 'i', "N", 0, "The same as --device gpu:N", 2 },
 	{ "sm", OPTION_SM, "N", 0, "Measure from this SM (default: the first)", 2 },
 	{ "mem-type", 'm', "TYPE", 0,
@@ -218,6 +221,9 @@ static unsigned int parse_general_option(struct tlb_command *command, int key, c
 	case OPTION_SHARING:
 		command->sharing = true;
 		return MODE_GPU;
+	case OPTION_NO_ALIAS:
+		command->card.alias = false;
+		return MODE_CARD;
 	case OPTION_CSV:
 		command->output = (struct output){ .format = OUTPUT_CSV, .path = arg };
 		return MODE_ANY;
@@ -255,6 +261,7 @@ static int settle_raw(const struct parser *parser)
 		return error_input("--%s needs --raw", parser->raw_only);
 	if (command->output.format == OUTPUT_JSON)
 		return error_input("--raw writes only CSV");
+	command->card.alias = false;
 	if (!command->card.range)
 		command->card.range = RAW_MOST_RANGE;
 	if (!command->raw.stride_count)
@@ -299,7 +306,7 @@ void tlb_parse(int argc, char **argv, struct tlb_command *command)
 	struct parser parser = { .command = command, .modes = MODE_ANY };
 
 	*command = (struct tlb_command){
-		.card.sm = -1,
+		.card = { .sm = -1, .alias = true },
 		.raw = { .least_range = RAW_LEAST_RANGE, .laps = 2, .iotlb_flush = true },
 		.files = calloc(argc, sizeof(*command->files)),
 		.save.format = OUTPUT_CSV,

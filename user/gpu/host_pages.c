@@ -58,6 +58,10 @@ static int bind_to_node(const struct gpu_buffer *buffer, unsigned int node)
 					  "container's filter refuses it");
 	if (!numa_bitmask_isbitset(numa_all_nodes_ptr, node))
 		return error_input("there is no NUMA node %u with memory that we may use", node);
+	/* Bound memory that does not fit is not refused: it wakes the OOM killer. */
+	if (buffer->mapping_size > (uint64_t)numa_node_size64((int)node, NULL) / 8 * 7)
+		return error_input("%s is too much for NUMA node %u",
+				   units_bytes(buffer->mapping_size).text, node);
 	nodes = numa_bitmask_setbit(numa_allocate_nodemask(), node);
 	if (mbind(buffer->mapping, buffer->mapping_size, MPOL_BIND, nodes->maskp, nodes->size + 1,
 		  0))
@@ -101,18 +105,32 @@ static int map(enum gpu_page_type pages, uint64_t size, struct gpu_buffer *buffe
 	return pages == GPU_PAGE_TRANSPARENT_HUGE ? check_transparent_huge() : 0;
 }
 
+static int populate(const struct gpu_buffer *buffer, enum gpu_page_type pages)
+{
+	volatile char *bytes = buffer->mapping;
+
+	/* A node without huge pages to spare would answer a touch with SIGBUS. */
+	if (requests[pages].hugetlb_shift &&
+	    madvise(buffer->mapping, buffer->mapping_size, MADV_POPULATE_WRITE))
+		return error_sys("cannot get %s of %s pages on that node",
+				 units_bytes(buffer->mapping_size).text, gpu_page_names[pages]);
+	for (uint64_t offset = 0; offset < buffer->mapping_size; offset += BIT(SMALL_PAGE_SHIFT))
+		bytes[offset] = 0;
+	return 0;
+}
+
 int gpu_map_host(const struct gpu_memory_kind *kind, uint64_t size, struct gpu_buffer *buffer)
 {
 	bool numa = gpu_memory_is_numa(kind->type);
-	int err = map(numa ? kind->pages : GPU_PAGE_DEFAULT, size, buffer);
+	enum gpu_page_type pages = numa ? kind->pages : GPU_PAGE_DEFAULT;
+	int err = map(pages, size, buffer);
 
 	if (!err && numa)
 		err = bind_to_node(buffer, kind->node);
+	if (!err)
+		err = populate(buffer, pages);
 	if (err)
 		return err;
-	/* Not by touching: a node without huge pages to spare would answer with SIGBUS. */
-	if (madvise(buffer->mapping, buffer->mapping_size, MADV_POPULATE_WRITE))
-		return error_sys("cannot fill %s of host memory", units_bytes(size).text);
 	if (kind->type == GPU_MEMORY_NUMA && mlock(buffer->mapping, buffer->mapping_size))
 		return error_sys("cannot lock %s of memory (see ulimit -l)",
 				 units_bytes(size).text);

@@ -50,13 +50,13 @@ static int allocate_aliased(struct tlb_card *card, uint64_t range)
 				 &card->memory);
 }
 
-static int allocate(struct tlb_card *card, bool alias)
+static int allocate(struct tlb_card *card)
 {
 	const struct gpu_memory_kind *kind = &card->options->memory;
 	uint64_t range = card->options->range, limit;
 	int can_alias = 0, err = 0;
 
-	if (alias && kind->type == GPU_MEMORY_DEVICE)
+	if (card->options->alias && kind->type == GPU_MEMORY_DEVICE)
 		err = gpu_attribute(&card->gpu,
 				    CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED,
 				    &can_alias);
@@ -70,7 +70,7 @@ static int allocate(struct tlb_card *card, bool alias)
 	return err ? err : gpu_alloc(&card->gpu, kind, range, &card->memory);
 }
 
-int tlb_card_open(struct tlb_card *card, const struct tlb_card_options *options, bool alias,
+int tlb_card_open(struct tlb_card *card, const struct tlb_card_options *options,
 		  size_t most_result_bytes)
 {
 	int err;
@@ -85,7 +85,7 @@ int tlb_card_open(struct tlb_card *card, const struct tlb_card_options *options,
 	if (!err)
 		err = options->progress("mapping memory", 0);
 	if (!err)
-		err = allocate(card, alias);
+		err = allocate(card);
 	if (!err)
 		err = options->progress("waiting for a steady clock", 0);
 	return err ? err : gpu_settle_clock(&card->gpu, &card->clock);

@@ -18,6 +18,7 @@ struct tlb_card_options {
 	int sm; /* negative: the first */
 	struct gpu_memory_kind memory;
 	uint64_t range; /* 0: as much as is useful and safe */
+	bool alias;	/* device memory, if the card can */
 	tlb_progress_fn *progress;
 };
 
@@ -43,8 +44,8 @@ struct tlb_task {
 	bool upload; /* the results begin as input */
 };
 
-/* With @alias, device memory is aliased if the card can. Close the card after a failure too. */
-int tlb_card_open(struct tlb_card *card, const struct tlb_card_options *options, bool alias,
+/*  Close the card after a failure too. */
+int tlb_card_open(struct tlb_card *card, const struct tlb_card_options *options,
 		  size_t most_result_bytes);
 int tlb_card_close(struct tlb_card *card, int err);
 int tlb_card_run(struct tlb_card *card, const struct tlb_task *task);

@@ -108,6 +108,15 @@ static enum tlb_verdict judge_wider(const struct curves *curves, const struct tl
 	return doubled && by_count.cycles > cycles / 2 ? TLB_LEVEL : TLB_NOT_REPEATED;
 }
 
+/* Whether @part is about @share cycles: clearly more than nothing, and clearly less than @full. */
+static bool is_share(const struct tlb_rise *part, const struct tlb_rise *full, double share)
+{
+	return part->cycles > share * LEAST_SHARE && part->cycles < share * SAME_HEIGHT &&
+	       part->cycles > LEAST_SIGMAS * part->error &&
+	       full->cycles - part->cycles > LEAST_SIGMAS * hypot(part->error, full->error) &&
+	       part->from + part->cycles < full->from + full->cycles;
+}
+
 /* Whether an entry covers at least the stride, going by a narrower one. */
 static enum tlb_verdict judge_narrower(const struct curves *curves, const struct tlb_curve *curve,
 				       const struct tlb_step *step)
@@ -122,8 +131,7 @@ static enum tlb_verdict judge_narrower(const struct curves *curves, const struct
 	if (rises_by(narrower, step, 1, step->rise.cycles))
 		return TLB_NOT_HALVED;
 	share = step->rise.cycles * ratio(narrower->stride, curve->stride);
-	if (rise.cycles > LEAST_SIGMAS * rise.error && rise.cycles > share * LEAST_SHARE &&
-	    rise.cycles < share * SAME_HEIGHT)
+	if (is_share(&rise, &step->rise, share))
 		return TLB_LEVEL;
 	return share > LEAST_SIGMAS * rise.error ? TLB_NOT_HALVED : TLB_UNTESTED;
 }

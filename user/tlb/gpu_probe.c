@@ -158,7 +158,7 @@ static int record_conditions(struct result *result, struct tlb_card *card)
 			    "the clock was not steady (%.0f MHz before, %.0f after), so miss "
 			    "costs are less certain than shown",
 			    card->clock.mhz, after.mhz);
-	if (!block && card->options->memory.type == GPU_MEMORY_DEVICE)
+	if (!block && card->options->alias && card->options->memory.type == GPU_MEMORY_DEVICE)
 		result_note(result,
 			    "the card cannot alias memory, so the sweep ends within its size");
 	return 0;
@@ -181,7 +181,7 @@ int tlb_gpu_measure(struct tlb_answer *answer, const struct tlb_card_options *op
 {
 	struct gpu_probe gpu;
 	struct tlb_sweep *sweep;
-	int err = tlb_card_open(&gpu.card, options, true, LAUNCH_JOBS * sizeof(struct tlb_job));
+	int err = tlb_card_open(&gpu.card, options, LAUNCH_JOBS * sizeof(struct tlb_job));
 
 	if (!err)
 		err = add_sweep(answer, &gpu.card, &sweep);

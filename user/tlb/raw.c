@@ -118,8 +118,7 @@ int tlb_raw_sweep(const struct tlb_card_options *card_options,
 	sweep.cycles = calloc(sweep.most_loads, sizeof(*sweep.cycles));
 	if (!sweep.cycles)
 		return error_nomem();
-	err = tlb_card_open(&sweep.card, card_options, false,
-			    sweep.most_loads * sizeof(*sweep.cycles));
+	err = tlb_card_open(&sweep.card, card_options, sweep.most_loads * sizeof(*sweep.cycles));
 	if (!err)
 		err = run(&sweep, take, context);
 	free(sweep.cycles);

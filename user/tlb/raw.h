@@ -28,6 +28,7 @@ struct tlb_raw_point {
 /* Takes each point as soon as it is measured. */
 typedef int tlb_raw_fn(const struct tlb_raw_point *point, void *context);
 
+/* @card_options has a range, and no aliasing. */
 int tlb_raw_sweep(const struct tlb_card_options *card_options,
 		  const struct tlb_raw_options *options, tlb_raw_fn *take, void *context);
 

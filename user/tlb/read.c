@@ -122,13 +122,13 @@ static int read_sheet(struct tlb_answer *answer, struct sheet *sheet)
 	int got = 0;
 
 	for (int titles = 0; titles < MOST_TITLE_LINES && (got = sheet_next(sheet)) > 0; titles++) {
-		bool named = strcasestr(sheet->line, "stride") &&
-			     strcasestr(sheet->line, "cycles") && strcasestr(sheet->line, "bytes");
 		double first = 0;
+		bool named;
 
 		read_title(sheet->line, device);
 		sheet_choose_separator(sheet);
 		sheet_split(sheet, sheet->line, 0, SHEET_MAX_CELLS);
+		named = tlb_read_has_columns(sheet);
 		if (!named && !is_numbered_header(sheet, &first))
 			continue;
 		if (!named && !first)

@@ -16,6 +16,7 @@ int tlb_read(struct tlb_answer *answer, char *const *paths, size_t count);
 int tlb_read_rows(struct tlb_answer *answer, struct sheet *sheet);
 int tlb_read_sharing(struct tlb_answer *answer, struct sheet *sheet);
 
+bool tlb_read_has_columns(const struct sheet *sheet);
 int tlb_read_number(const struct sheet *sheet, size_t column, const char *what, double *number);
 /* Sets the point's stride and count. */
 int tlb_read_place(const struct sheet *sheet, double stride, double range, struct tlb_point *point);

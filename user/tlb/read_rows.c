@@ -68,6 +68,14 @@ static bool is_name(const char *cell, const char *name)
 	return *cell == *name;
 }
 
+bool tlb_read_has_columns(const struct sheet *sheet)
+{
+	for (size_t i = 0; i < sheet->cell_count; i++)
+		if (is_name(sheet->cells[i], field_names[STRIDE]))
+			return true;
+	return false;
+}
+
 static int find_columns(struct reader *reader)
 {
 	static const enum field needed[] = { STRIDE, RANGE, CYCLES };

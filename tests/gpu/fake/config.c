@@ -190,11 +190,12 @@ __attribute__((destructor)) static void report(void)
 {
 	uint64_t leaks =
 		memory_leaks() + state.contexts + state.modules + state.streams + state.nvml;
-	json_t *all = json_pack("{sI so so so sI sI sI sI sI ss si}", "seed", config.seed,
-				"planted", planted_levels(), "violations", violations, "calls",
-				calls, "leaks", leaks, "launches", state.launches, "loads",
-				state.loads, "stores", state.stores, "flushes", state.flushes,
-				"memory", state.memory_kind, "bound_node", state.bound_node);
+	json_t *all =
+		json_pack("{sI so so so sI sI sI sI sI ss si sb}", "seed", config.seed, "planted",
+			  planted_levels(), "violations", violations, "calls", calls, "leaks",
+			  leaks, "launches", state.launches, "loads", state.loads, "stores",
+			  state.stores, "flushes", state.flushes, "memory", state.memory_kind,
+			  "bound_node", state.bound_node, "real_nvml", has_real_nvml);
 
 	if (config.report)
 		json_dump_file(all, config.report, JSON_COMPACT);

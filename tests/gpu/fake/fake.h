@@ -77,6 +77,9 @@ bool injected(const char *function);
 bool stream_is_valid(CUstream stream);
 CUresult stream_queue(void);
 
+/* nvml.c */
+extern const bool has_real_nvml;
+
 /* memory.c */
 size_t memory_leaks(void);
 /* Where a kernel's load lands. False if it would fault. */

@@ -15,6 +15,12 @@ NVML_FUNCTIONS(NVML_DECLARE) /* NOLINT(readability-*) */
 
 #define UNKNOWN_ERROR 999
 
+#ifdef NVML_API_VERSION
+const bool has_real_nvml = true;
+#else
+const bool has_real_nvml;
+#endif
+
 static struct nvmlDevice_st {
 	int unused;
 } card;

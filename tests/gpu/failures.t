@@ -1,0 +1,67 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+# Missing drivers, broken drivers, and each call failing in turn.
+# shellcheck disable=SC2016 # jq's variables
+. tests/gpu/lib.sh
+# shellcheck source=/dev/null
+. "$fake_dir/paths"
+
+check_fails "no device" 1 'finds no GPU.*--device cpu' fake devices=0 --device gpu
+check_fails "a broken driver is an error, not a reason to measure the CPU" 1 'cuInit failed' fake init=803
+check_fails "a card that is not there" 2 'no GPU 3: the driver finds 1' fake '' --device gpu:3
+check_fails "kernels that do not load" 1 'sm_90 .* CUDA [0-9]+\.[0-9].*fake log' fake fail=cuModuleLoadDataEx
+check_fails "a wait has a deadline" 1 'did not finish within 5' fake hang=1
+check_eq "after which nothing waits for the card" "$(report .violations)" '[]'
+
+mkdir "$tmp/stub"
+if ln -s "$CUDA_HOME/lib64/stubs/libcuda.so" "$tmp/stub/libcuda.so.1" && [ -e "$tmp/stub/libcuda.so.1" ]; then
+	check_fails "NVIDIA's stub has every name that we look up" 1 "only the toolkit's stub" \
+		env LD_LIBRARY_PATH="$tmp/stub" build/pmubench-ctl tlb --device gpu
+else
+	skip "NVIDIA's stub" "this toolkit has none"
+fi
+if [ -e "$CUDA_HOME/include/nvml.h" ] || [ -e "$CUDA_TOOLS/targets/x86_64-linux/include/nvml.h" ]; then
+	check_eq "our NVML declarations agree with nvml.h" "$(fake "" -y 8 >/dev/null; report .real_nvml)" true
+else
+	skip "our NVML declarations agree with nvml.h" "no nvml.h: try make cuda-tools"
+fi
+
+# Prints what was wrong, if the given call's failure was not handled well.
+fail_once() {
+	function=$1 number=$2
+	shift 2
+	fake "level=8:2M:20 sms=2 fail=$function fail_at=$number" "$@" >/dev/null 2>"$tmp/err"
+	status=$?
+	case $function in
+	nvml*) [ $status -eq 0 ] ;;
+	*) [ $status -eq 1 ] && grep -q "$function failed" "$tmp/err" ;;
+	esac && [ "$(report '[.leaks] + .violations')" = '[0]' ] ||
+		echo "$function #$number: status $status, $(cat "$tmp/err") $(report '[.leaks] + .violations')"
+}
+
+# Fails the first, a middle and the last call of each function that the options lead to.
+fail_each() {
+	fake 'level=8:2M:20 sms=2' --device gpu "$@" >/dev/null 2>&1
+	report '.calls | to_entries[] | .key as $name | [1, (.value / 2 | ceil), .value] | unique[]
+		| "\($name) \(.)"' >"$tmp/calls"
+	check_range "tlb $*: calls to fail" "$(wc -l <"$tmp/calls")" 30 200
+	check_eq "tlb $*: each failure is named, and leaks nothing" "$(
+		while read -r name call; do
+			fail_once "$name" "$call" --device gpu "$@"
+		done <"$tmp/calls"
+	)" ''
+}
+
+fail_each -y 96 --sharing
+fail_each --raw -y 4 -s 2048 -m pinned
+fail_each --raw -y 4 -s 2048 -m unified
+if fake '' --raw -y 4 -m numa-pinned >/dev/null 2>"$tmp/err" || ! grep -q 'not available' "$tmp/err"; then
+	fail_each --raw -y 4 -s 2048 -m numa-pinned
+else
+	skip "failures with numa-pinned memory" "$(cat "$tmp/err")"
+fi
+
+fake 'fail=cuLaunchKernel fail_at=30' --save "$tmp/points.csv" 2>/dev/null
+check_range "a sweep that fails midway keeps its points" "$(wc -l <"$tmp/points.csv")" 20 1000
+
+done_testing
