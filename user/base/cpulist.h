@@ -33,8 +33,10 @@ static inline void cpulist_add(struct cpulist *list, unsigned int cpu)
 	list->words[cpu / 32] |= 1U << cpu % 32;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): @cpu is declared here */
 #define cpulist_for_each(cpu, list)                                         \
 	for (unsigned int cpu = cpulist_next(list, 0); (cpu) < CPULIST_MAX; \
 	     (cpu) = cpulist_next(list, (cpu) + 1))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

@@ -51,7 +51,7 @@ struct data_source {
 };
 
 static const struct data_source zen2_sources[8] = {
-	[2] = { HIT(L3) | HIT(REM_CCE1) | ANY_CACHE | PERF_MEM_S(HOPS, 0), 0, true },
+	[2] = { HIT(L3) | PERF_MEM_S(LVL, REM_CCE1) | ANY_CACHE | PERF_MEM_S(HOPS, 0), 0, true },
 	[3] = { HIT(LOC_RAM) | RAM, HIT(REM_RAM1) | RAM | AWAY(1), false },
 	[4] = { HIT(REM_CCE2) | ANY_CACHE | AWAY(1), 0, false },
 	[SOURCE_IO] = { DEVICE, 0, false },
@@ -157,7 +157,7 @@ static uint64_t decode_fetch_level(const struct ibs_decoder *decoder, uint64_t c
 		return NO_LEVEL;
 	/* Erratum 1238: the L1 bit means nothing, which leaves "L1 or L2". */
 	if (decoder->milan_errata && !(ctl & FETCH_L2_MISS))
-		return HIT(L1) | HIT(L2) | ANY_CACHE;
+		return HIT(L1) | PERF_MEM_S(LVL, L2) | ANY_CACHE;
 	if (!decoder->milan_errata && !(ctl & FETCH_L1_MISS))
 		return NAMED(L1);
 	if (!(ctl & FETCH_L2_MISS))

@@ -85,8 +85,8 @@ static int read_header(struct recording *recording, struct file_header *header,
 		return not_a_recording(recording);
 	if (header->size == PIPE_HEADER_SIZE)
 		return error_input(
-			"%s was recorded into a pipe: convert it with 'perf inject -i %s -o NEW'",
-			recording->path, recording->path);
+			"%s was recorded into a pipe: give perf record a file, with -o FILE",
+			recording->path);
 
 	cursor_copy(&file, header, sizeof(*header));
 	if (file.overrun || header->size != sizeof(*header))

@@ -135,9 +135,8 @@ static int scan_round(struct replay *replay, struct cursor *data, uint64_t *newe
 		}
 		if (record.header.type == RECORD_COMPRESSED ||
 		    record.header.type == RECORD_COMPRESSED2)
-			return error_input(
-				"%s is compressed: unpack it with 'perf inject -i %s -o NEW'",
-				recording->path, recording->path);
+			return error_input("%s is compressed: run perf record without -z",
+					   recording->path);
 		if (record.time < previous) {
 			err = add_run(replay, start, position);
 			if (err)

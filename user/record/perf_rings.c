@@ -59,10 +59,8 @@ static void unmap_rings(struct perf_rings *rings)
 		munmap(rings->maps[--rings->map_count], PAGE_SIZE + rings->ring_bytes);
 }
 
-static int map_rings(struct perf_rings *rings)
+static int map_rings(struct perf_rings *rings, size_t cpus)
 {
-	size_t cpus = rings->fd_count / rings->event_count;
-
 	rings->maps = calloc(cpus, sizeof(*rings->maps));
 	if (!rings->maps)
 		return error_nomem();
@@ -114,7 +112,9 @@ int perf_rings_open(struct perf_rings *rings, const struct capture *capture,
 	cpulist_for_each(cpu, &cpus)
 		for (size_t i = 0; i < count; i++)
 			err = err ?: open_event(rings, &events[i], capture->pid, cpu);
-	return err ?: map_rings(rings) ?: connect_rings(rings, capture->epoll);
+	return err					      ?:
+		       map_rings(rings, cpulist_count(&cpus)) ?:
+								connect_rings(rings, capture->epoll);
 }
 
 static void copy_out(void *to, const char *ring, size_t ring_bytes, uint64_t position, size_t size)

@@ -161,9 +161,14 @@ static int prepare(struct recorder *recorder, const struct child *child)
 		return error_nomem();
 	err = writer_begin(&capture->writer, recorder->destination.fd, capture->options->path,
 			   preamble);
-	if (!err && !preamble->events->attr.exclude_kernel)
+	if (err)
+		return err;
+	if (!preamble->events->attr.exclude_kernel)
 		mappings_write_kernel(&capture->writer);
-	return err;
+	/* IBS can catch the last steps before the exec. */
+	writer_comm(&capture->writer, &(struct record_origin){ child->pid, child->pid, 0, 0 },
+		    "pmubench-ctl");
+	return 0;
 }
 
 static int end_round(struct capture *capture)
