@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -17,6 +18,7 @@ struct family {
 	const struct source *source;
 	const struct event_list *events;
 	enum family_start start;
+	int set; /* the module's, or -1 */
 	/* perf_event needs groups for each thread that there was at the start. */
 	size_t thread_count;
 	struct perf_groups *threads;
@@ -129,22 +131,35 @@ static bool uses(const struct family *family, enum source_kind kind)
 	return false;
 }
 
-int family_open(struct family **result, const struct source *source,
+static int attach(struct family *family, pid_t pid)
+{
+	bool now = family->start == FAMILY_NOW;
+
+	if (uses(family, SOURCE_MODULE)) {
+		family->set = module_set_open(family->source, family->events, PMUBENCH_SCOPE_FAMILY,
+					      now ? 0 : PMUBENCH_ON_EXEC, pid);
+		if (family->set < 0)
+			return family->set;
+	}
+	if (!uses(family, SOURCE_PERF))
+		return 0;
+	return now ? attach_running(family, pid) : attach_held(family, pid);
+}
+
+int family_open(struct family **family, const struct source *source,
 		const struct event_list *events, pid_t pid, enum family_start start)
 {
-	struct family *family = malloc(sizeof(*family));
-	int err = 0;
+	int err;
 
-	*result = NULL;
-	if (!family)
+	*family = malloc(sizeof(**family));
+	if (!*family)
 		return error_nomem();
-	*family = (struct family){ .source = source, .events = events, .start = start };
-	if (uses(family, SOURCE_PERF))
-		err = start == FAMILY_NOW ? attach_running(family, pid) : attach_held(family, pid);
-	if (err)
-		family_close(family);
-	else
-		*result = family;
+	**family = (struct family){ .source = source, .events = events, .start = start, .set = -1 };
+	err = attach(*family, pid);
+	if (err) {
+		family_close(*family);
+		*family = NULL;
+	}
 	return err;
 }
 
@@ -152,6 +167,8 @@ void family_close(struct family *family)
 {
 	if (!family)
 		return;
+	if (family->set >= 0)
+		close(family->set);
 	detach(family);
 	free(family);
 }
@@ -215,6 +232,33 @@ static const char *perf_missing(const struct family *family, const struct event 
 	return event->core_types != cpu->core_types ? MISSING_CORE_TYPE : MISSING_SHARED;
 }
 
+static const char *module_missing(unsigned int why)
+{
+	if (why & PMUBENCH_WHY_PRIVILEGED)
+		return "it ran a setuid program, which only root may count";
+	if (why & PMUBENCH_WHY_DISTURBED)
+		return "someone else wrote the counters' registers";
+	return why & PMUBENCH_WHY_CPU ? "it ran on a CPU that 'enable --cpus' left out" :
+					MISSING_CORE_TYPE;
+}
+
+static int read_set(const struct family *family, struct family_totals *totals)
+{
+	struct pmubench_set_totals set;
+
+	if (ioctl(family->set, PMUBENCH_IOC_TOTALS, &set))
+		return errno == ESTALE ? error_set(ESTALE, MISSING_STALE) :
+					 error_sys("cannot read the module's counts");
+	for (size_t i = 0, place = 0; i < family->events->count; i++) {
+		if (family->events->events[i].kind != EVENT_HARDWARE)
+			continue;
+		totals->counts[i] = set.counts[place];
+		if (set.invalid & BIT(place++))
+			totals->missing[i] = module_missing(set.why);
+	}
+	return 0;
+}
+
 int family_read(const struct family *family, const struct rusage *usage,
 		struct family_totals *totals)
 {
@@ -222,6 +266,8 @@ int family_read(const struct family *family, const struct rusage *usage,
 	int err = 0;
 
 	*totals = (struct family_totals){};
+	if (family->set >= 0)
+		err = read_set(family, totals);
 	for (size_t group = 0; !err && group < PERF_GROUPS; group++)
 		err = read_group(family, group, totals, coverage);
 

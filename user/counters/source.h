@@ -19,6 +19,7 @@ enum source_kind {
 
 /* Why a count is n/a. */
 #define MISSING_CORE_TYPE "it ran on a type of core that lacks the event"
+#define MISSING_STALE "the module was disabled, or enabled anew, while it counted"
 #define MISSING_SHARED "another user of perf_event had the counters for part of the time"
 
 /* Plain data, which holds no descriptor. */
