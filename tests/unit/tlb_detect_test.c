@@ -156,7 +156,7 @@ START_TEST(a_shelf_widens_the_margin)
 
 	ck_assert_uint_eq(findings.level_count, 1);
 	ck_assert_double_le(findings.levels[0].step.knee_low, 64);
-	ck_assert_double_eq(findings.levels[0].step.knee_high, 73);
+	ck_assert_double_eq(findings.levels[0].step.knee, 73);
 }
 END_TEST
 

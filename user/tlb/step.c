@@ -21,6 +21,8 @@
 #define LEAST_PLATEAU 0.25
 /* A point that has made this share of the rise has left the plateau. */
 #define VISIBLE 0.05
+/* The share of the rise between two points that makes a cliff. */
+#define CLIFF 0.4
 
 /* Indices of points. */
 struct span {
@@ -151,9 +153,23 @@ static void place_knee(const struct tlb_curve *curve, struct tlb_step *step, str
 	 */
 	step->knee_low = fmax(step->knee_low - (count_at(curve, risen) - step->start),
 			      ceil(step->knee_low / WINDOW));
-	/* A ramp is steepest at its foot. This is a shelf, and either edge could be the knee. */
-	if (latest - step->start > count_at(curve, reaching(curve, step, span, 0.7)) - latest)
-		step->knee_high = latest;
+}
+
+/*
+ * A drift or a low shelf can come before a sheer rise. The knee is then at the rise, and the margin
+ * keeps the rest.
+ */
+static void prefer_cliff(const struct tlb_curve *curve, struct tlb_step *step, struct span span)
+{
+	size_t top = reaching(curve, step, span, 0.6);
+	double edge = count_at(curve, top - 1);
+
+	if (share_at(curve, step, top) - share_at(curve, step, top - 1) < CLIFF ||
+	    edge - step->start <= count_at(curve, top) - edge)
+		return;
+	step->knee = edge;
+	step->knee_low = fmin(step->knee_low, edge);
+	step->knee_high = count_at(curve, top) - 1;
 }
 
 static void add_step(struct tlb_curve *curve, struct span span)
@@ -169,6 +185,7 @@ static void add_step(struct tlb_curve *curve, struct span span)
 		return;
 	step.open = step.end * least_plateau > count_at(curve, curve->count - 1);
 	place_knee(curve, &step, span);
+	prefer_cliff(curve, &step, span);
 	curve->steps[curve->step_count++] = step;
 }
 

@@ -51,15 +51,19 @@ static struct region {
 	uint64_t slot_size, mapped;
 } regions[32];
 
-#define for_each_region(region) \
-	for (struct region *region = regions; (region) < regions + ARRAY_SIZE(regions); (region)++)
+#define EACH_REGION                             \
+	struct region *region = regions;        \
+	region < regions + ARRAY_SIZE(regions); \
+	region++
 
 static uint64_t next_address = FIRST_ADDRESS;
 
 static struct region *holding(uint64_t address, uint64_t size)
 {
-	for_each_region(region) if (region->kind && address >= region->address &&
-				    address + size <= region->address + region->size) return region;
+	for (EACH_REGION)
+		if (region->kind && address >= region->address &&
+		    address + size <= region->address + region->size)
+			return region;
 	return NULL;
 }
 
@@ -72,8 +76,7 @@ static struct region *starting_at(uint64_t address, enum kind kind)
 
 static struct region *add(enum kind kind, void *host, uint64_t size, uint64_t alignment)
 {
-	for_each_region(region)
-	{
+	for (EACH_REGION) {
 		if (region->kind)
 			continue;
 		*region = (struct region){ kind, (uintptr_t)host, size, host, NULL, 0, 0 };
@@ -91,7 +94,8 @@ size_t memory_leaks(void)
 {
 	size_t leaks = 0;
 
-	for_each_region(region) leaks += (region->kind != FREE) + region->mapped;
+	for (EACH_REGION)
+		leaks += (region->kind != FREE) + region->mapped;
 	return leaks;
 }
 
@@ -99,8 +103,10 @@ static uint64_t free_bytes(void)
 {
 	uint64_t used = 0;
 
-	for_each_region(region) if (region->kind == DEVICE_MEMORY || region->kind == MANAGED ||
-				    region->kind == HANDLE) used += region->size;
+	for (EACH_REGION)
+		if (region->kind == DEVICE_MEMORY || region->kind == MANAGED ||
+		    region->kind == HANDLE)
+			used += region->size;
 	return config.memory - MIN(used, config.memory);
 }
 
@@ -190,8 +196,9 @@ static void note_node(void *host)
 
 static struct region *with_host(const void *host)
 {
-	for_each_region(region) if ((region->kind == PINNED || region->kind == REGISTERED) &&
-				    region->host == host) return region;
+	for (EACH_REGION)
+		if ((region->kind == PINNED || region->kind == REGISTERED) && region->host == host)
+			return region;
 	return NULL;
 }
 
@@ -396,7 +403,9 @@ static struct region *find_pageable(uint64_t address)
 
 void memory_end_launch(void)
 {
-	for_each_region(region) if (region->kind == PAGEABLE) *region = (struct region){};
+	for (EACH_REGION)
+		if (region->kind == PAGEABLE)
+			*region = (struct region){};
 }
 
 bool memory_translate(uint64_t address, uint64_t *physical, bool *on_host)
