@@ -33,7 +33,7 @@ fake 'level=4000:32M:100:125 memory=2G vmm=0' >"$tmp/out" 2>"$tmp/err"
 check_match "without it, no step is found" "$(cat "$tmp/out")" 'no step found'
 check_match "and the reach has a lower bound" "$(cat "$tmp/out")" 'reach is at least 1\.5[0-9]* GiB'
 check_match "and a note says why" "$(cat "$tmp/err")" 'cannot alias'
-check_eq "a smaller address space will do" "$(fake "$small addresses=8G" --format json | levels)" 16x2097152
+check_eq "a smaller address space will do" "$(fake "$small addresses=8G" --format json | levels -)" 16x2097152
 check_clean "a smaller address space"
 
 for cache in 256K 1M; do
@@ -49,7 +49,7 @@ check_eq "without NVML it is n/a" \
 	"$(fake "$small nvml=0" -y 256 --format json 2>/dev/null | jq -c '[.throttling, .levels[0].entries]')" '[null,16]'
 check_match "another card" "$(fake devices=2 --device gpu:1 -y 64)" '^Fake GPU B'
 check_eq "a launch that misses the SM is repeated" \
-	"$(fake "$small starve=2" -y 256 --format json | levels)" 16x2097152
+	"$(fake "$small starve=2" -y 256 --format json | levels -)" 16x2097152
 check_fails "but not for ever" 1 'SM 0 was given no work' fake starve=3 -y 256
 check_range "the answer fits 80 columns" "$(fake "$three sms=132" | LC_ALL=C.UTF-8 wc -L)" 60 80
 
@@ -72,7 +72,7 @@ pinned pinned -1
 unified managed -1
 END
 check_eq "host memory can have 4 KiB entries" \
-	"$(fake level=40:4K:200 -m pinned -y 64 --format json | levels)" 40x4096
+	"$(fake level=40:4K:200 -m pinned -y 64 --format json | levels -)" 40x4096
 check_fails "pageable memory needs HMM" 1 'ATS or HMM' fake '' -m system -y 8
 check_fails "managed memory is capped" 2 'at most 512 MiB' fake memory=1G -m unified -y 900
 check_fails "so is host memory" 2 'too much' fake '' -m pinned -y 32TiB

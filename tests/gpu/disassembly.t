@@ -7,8 +7,9 @@
 
 PATH=$PATH:$CUDA_HOME/bin:$CUDA_TOOLS/bin
 fatbin=build/kernels/all.fatbin
-command -v cuobjdump >/dev/null && command -v nvdisasm >/dev/null ||
-	skip_all "no cuobjdump and nvdisasm: try make cuda-tools"
+for program in cuobjdump nvdisasm; do
+	command -v $program >/dev/null || skip_all "no $program: try make cuda-tools"
+done
 
 # Prints a word for each stretch between two readings of the clock: "timed" if it holds an uncached
 # load, then a store of that value to shared memory, and no other access, branch or 32-bit clock.

@@ -8,6 +8,12 @@
 
 check_fails "no device" 1 'finds no GPU.*--device cpu' fake devices=0 --device gpu
 check_fails "a broken driver is an error, not a reason to measure the CPU" 1 'cuInit failed' fake init=803
+if grep -qs 0x10de /sys/bus/pci/devices/*/vendor; then
+	skip "a driver without a card leaves the CPU as the default" "this machine has a card"
+else
+	check_match "a driver without a card leaves the CPU as the default" \
+		"$(fake devices=0 2>/dev/null)" '4 KiB pages'
+fi
 check_fails "a card that is not there" 2 'no GPU 3: the driver finds 1' fake '' --device gpu:3
 check_fails "kernels that do not load" 1 'sm_90 .* CUDA [0-9]+\.[0-9].*fake log' fake fail=cuModuleLoadDataEx
 check_fails "a wait has a deadline" 1 'did not finish within 5' fake hang=1

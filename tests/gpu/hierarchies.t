@@ -6,18 +6,16 @@
 runs=${HIERARCHIES:-200}
 
 # Runs every second seed from $1 on.
-run_half() (
-	tmp=$tmp/$1
-	mkdir "$tmp"
+run_half() {
 	for seed in $(seq "$1" 2 "$runs"); do
-		fake "seed=$seed level=random" --format json && cat "$tmp/report"
-	done >"$tmp/runs"
-)
+		fake "seed=$seed level=random report=$tmp/report$1" --format json && cat "$tmp/report$1"
+	done >"$tmp/runs$1"
+}
 
 run_half 1 &
 run_half 2
 wait
-jq -cs -f tests/gpu/hierarchies.jq "$tmp/1/runs" "$tmp/2/runs" >"$tmp/report"
+jq -cs -f tests/gpu/hierarchies.jq "$tmp/runs1" "$tmp/runs2" >"$tmp/report"
 echo "# $(report .)"
 
 check_eq "every run ends well" "$(report .runs)" "$runs"

@@ -13,7 +13,7 @@ fake() {
 	fake_settings=$1
 	shift
 	rm -f "$tmp/report"
-	FAKE_GPU="$fake_settings report=$tmp/report" LD_LIBRARY_PATH=$fake_dir \
+	FAKE_GPU="report=$tmp/report $fake_settings" LD_LIBRARY_PATH=$fake_dir \
 		build/pmubench-ctl tlb "$@"
 }
 
@@ -27,7 +27,7 @@ check_clean() {
 	check_eq "$1: no leak, no broken rule" "$(report '[.leaks] + .violations')" '[0]'
 }
 
-# Prints "ENTRIESxBYTES ..." from an answer in JSON.
+# levels FILE: prints "ENTRIESxBYTES ..." from an answer in JSON.
 levels() {
-	jq -r '[.levels[] | "\(.entries)x\(.entry_bytes)"] | join(" ")' "$@"
+	jq -r '[.levels[] | "\(.entries)x\(.entry_bytes)"] | join(" ")' "$1"
 }

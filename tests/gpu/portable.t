@@ -18,7 +18,7 @@ FAKE_GPU='level=16:2M:20 memory=2G' "$tmp/a folder/gpu-check" "$tmp/results" >"$
 check_eq "gpu-check passes" "$? $(grep -c FAILED "$tmp/out")" '0 0'
 check_match "it skips what the card cannot do" "$(cat "$tmp/results/summary.txt")" '^system +skipped'
 check_eq "it keeps the points" \
-	"$(build/pmubench-ctl tlb --analyze "$tmp/results/aliased.csv" --format json | levels)" 16x2097152
+	"$(build/pmubench-ctl tlb --analyze "$tmp/results/aliased.csv" --format json | levels -)" 16x2097152
 FAKE_GPU=init=803 "$tmp/a folder/gpu-check" "$tmp/broken" >"$tmp/out"
 check_eq "it stops at a broken driver" "$? $(grep -vc '^card' "$tmp/broken/summary.txt")" '1 1'
 

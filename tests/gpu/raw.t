@@ -27,7 +27,7 @@ check_eq "ns follow from cycles" "$(rows '$21 != int(1000 * $20 / $15)' | wc -l)
 check_eq "a cold load costs the TLB miss, and no cache miss" \
 	"$(rows '$8 == 16777216 && $9 == 2097152 { sum[$18] += $20 } END { print (sum["cold"] - sum["warm"]) / 8 }')" 40
 check_eq "--analyze finds the level in it" \
-	"$(build/pmubench-ctl tlb --analyze "$tmp/raw.csv" --format json | levels)" 16x2097152
+	"$(build/pmubench-ctl tlb --analyze "$tmp/raw.csv" --format json | levels -)" 16x2097152
 
 fake "$card" --raw -x 80 -y 80 -s 4 --laps 3 --csv "$tmp/raw.csv" 2>/dev/null
 check_eq "a walk longer than shared memory is not cut short" \

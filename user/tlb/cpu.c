@@ -131,6 +131,21 @@ static int sweep_huge_pages(struct tlb_sweep *sweep, struct result *result,
 	return err;
 }
 
+static void compare_with_cpuid(const struct tlb_sweep *sweep, struct result *result)
+{
+	const struct tlb_findings *findings = &sweep->findings;
+
+	for (size_t i = 0; i < TLB_CPUID_LEVELS; i++) {
+		if (!sweep->stated[i] || (i < findings->level_count &&
+					  findings->levels[i].step.knee >= 0.75 * sweep->stated[i]))
+			continue;
+		result_note(result,
+			    "this is less than CPUID states: a busy sibling thread, or another "
+			    "guest's, takes a share of the TLBs. Try an idle core");
+		return;
+	}
+}
+
 static int stay_on_this_cpu(struct result *result)
 {
 	cpu_set_t set[CPULIST_MAX / CPU_SETSIZE] = {};
@@ -166,5 +181,8 @@ int tlb_cpu_measure(struct tlb_answer *answer, tlb_progress_fn *progress)
 	huge->stated_bytes = HUGE_PAGE;
 
 	err = sweep_zero_pages(small, SMALL_PAGE, progress);
-	return err ? err : sweep_huge_pages(huge, result, progress);
+	if (err)
+		return err;
+	compare_with_cpuid(small, result);
+	return sweep_huge_pages(huge, result, progress);
 }
