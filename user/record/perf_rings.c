@@ -86,11 +86,13 @@ static int connect_rings(struct perf_rings *rings, int epoll)
 	/* Edge-triggered, since the event of a task that has ended is readable for good. */
 	struct epoll_event watch = { .events = EPOLLIN | EPOLLET };
 
-	for (size_t i = 0; i < rings->fd_count; i++) {
-		int fd = rings->fds[i], owner = rings->fds[i - i % rings->event_count];
+	for (size_t first = 0; first < rings->fd_count; first += rings->event_count) {
+		const int *fds = &rings->fds[first];
+		int failed = epoll_ctl(epoll, EPOLL_CTL_ADD, fds[0], &watch);
 
-		if (fd == owner ? epoll_ctl(epoll, EPOLL_CTL_ADD, fd, &watch) :
-				  ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, owner))
+		for (size_t i = 1; i < rings->event_count && !failed; i++)
+			failed = ioctl(fds[i], PERF_EVENT_IOC_SET_OUTPUT, fds[0]);
+		if (failed)
 			return error_sys("cannot connect a perf event to its buffer");
 	}
 	return 0;

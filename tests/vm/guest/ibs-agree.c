@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * ibs-agree FILE: decodes the registers in a recording of perf's, and prints how many samples
+ * there are and for how many Linux's driver decoded something else.
+ */
+#include <err.h>
+
+#include "analysis/access.h"
+#include "base/error.h"
+
+static struct recording recording;
+static unsigned long samples, differences;
+
+static int compare(void *context UNUSED, const struct record *record)
+{
+	struct sample theirs;
+	struct access ours;
+
+	if (record->header.type != PERF_RECORD_SAMPLE || !sample_parse(record, &theirs) ||
+	    !theirs.raw.left || !access_decode(&recording.preamble, record, &ours))
+		return 0;
+	samples++;
+	/* For an uncached store, the driver goes by a data source that holds for loads only. */
+	if (ours.sample.data_source & PERF_MEM_S(OP, STORE) &&
+	    ours.sample.data_source & PERF_MEM_S(LVL, UNC))
+		return 0;
+	differences += ours.sample.data_source != theirs.data_source ||
+		       ours.sample.address != theirs.address ||
+		       ours.sample.latency != theirs.latency;
+	return 0;
+}
+
+int main(int argc, char **argv)
+{
+	if (argc != 2)
+		errx(2, "usage: ibs-agree FILE");
+	if (recording_open(&recording, argv[1]) || recording_replay(&recording, compare, NULL))
+		errx(1, "%s", error_message());
+	printf("%lu %lu\n", samples, differences);
+	return 0;
+}
