@@ -38,7 +38,6 @@ check_fails "so does a machine that stops early" 125 'before the command ended' 
 check_fails "a hang times out" 124 'timed out' "$run" --timeout 4 -- 'sleep 1000'
 
 check_match "--help goes to stdout" "$("$run" --help)" '^Usage:'
-check_fails "a later profile is refused" 2 'alderlake.*not modelled' "$run" --cpu alderlake
 check_fails "a later kernel is refused" 2 'latest.*not supported' "$run" --kernel latest
 check_fails "an unknown knob is refused" 2 'speed=1' "$run" --knob speed=1
 check_fails "a knob out of range is refused" 2 'width' "$run" --knob width=64

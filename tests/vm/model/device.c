@@ -5,6 +5,7 @@
  */
 #include "qemu/osdep.h"
 #include "pmu.h"
+#include "hw/boards.h"
 #include "hw/qdev-properties.h"
 #include "qapi/error.h"
 
@@ -89,6 +90,10 @@ static void attach(CPUState *cpu, const struct config *config)
 	pmu->env = cpu->env_ptr;
 	pmu->env->pmu = pmu;
 	pmu->config = config;
+	pmu->core = config->profile;
+	/* As on the real parts, the efficient cores come last. */
+	if (pmu->core->efficient && 2 * cpu->cpu_index >= current_machine->smp.cpus)
+		pmu->core = pmu->core->efficient;
 	pmu->next = pmu->env->pmu_log;
 	pmu->caches = memory_new_caches(cpu);
 	pmu->predictor = branch_new_predictor();

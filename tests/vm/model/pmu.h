@@ -8,25 +8,6 @@
 
 #define BITS(high, low) MAKE_64BIT_MASK(low, (high) - (low) + 1)
 
-/* What the model can count. A profile maps event codes to these. */
-enum event {
-	EVENT_CYCLES,
-	EVENT_INSTRUCTIONS,
-	EVENT_OPS,
-	EVENT_BRANCHES,
-	EVENT_TAKEN_BRANCHES,
-	EVENT_MISPREDICTS,
-	EVENT_LOADS,
-	EVENT_STORES,
-	EVENT_L1_MISSES,
-	EVENT_L2_MISSES,
-	EVENT_L3_MISSES,
-	EVENT_L2_TLB_HITS,
-	EVENT_LOAD_WALKS,
-	EVENT_STORE_WALKS,
-	EVENTS,
-};
-
 enum mode {
 	MODE_KERNEL,
 	MODE_USER,
@@ -45,6 +26,33 @@ enum source {
 	SOURCE_IO,
 	SOURCES,
 };
+
+/* What the model can count. A profile maps event codes to these. */
+enum event {
+	EVENT_CYCLES,
+	EVENT_INSTRUCTIONS,
+	EVENT_OPS,
+	EVENT_BRANCHES,
+	EVENT_TAKEN_BRANCHES,
+	EVENT_MISPREDICTS,
+	EVENT_LOADS,
+	EVENT_STORES,
+	EVENT_L2_TLB_HITS,
+	EVENT_LOAD_WALKS,
+	EVENT_STORE_WALKS,
+	/* A cycle's slots go to an op, or are lost in one of three ways. */
+	EVENT_RECOVERY_CYCLES,
+	EVENT_SLOTS,
+	EVENT_FRONT_END_SLOTS,
+	EVENT_RECOVERY_SLOTS,
+	EVENT_BACK_END_SLOTS,
+	/* Plus an enum source: the loads, and the stores, that stalled and were served there. */
+	EVENT_LOAD_FROM,
+	EVENT_STORE_FROM = EVENT_LOAD_FROM + SOURCES,
+	EVENTS = EVENT_STORE_FROM + SOURCES,
+};
+
+QEMU_BUILD_BUG_ON(EVENTS > 32);
 
 enum tlb_result {
 	TLB_L1_HIT,
@@ -99,12 +107,15 @@ extern const struct vendor amd_vendor, intel_vendor;
 struct event_code {
 	uint16_t code;
 	uint8_t umask;
-	uint32_t events; /* BIT(enum event) */
+	uint32_t events;   /* BIT(enum event) */
+	uint16_t counters; /* on any other it counts nothing; 0 for all */
+	uint32_t msr;	   /* if not 0, the entry holds only while that register has @value */
+	uint64_t value;
 };
 
 #define MAX_EXTRA_MSRS 4
 
-/* A register that qualifies an event: it holds its value, and the model ignores it. */
+/* A register that qualifies an event. */
 struct extra_msr {
 	uint32_t msr;
 	uint64_t valid;
@@ -124,10 +135,12 @@ struct profile {
 	unsigned int version; /* of Intel's architectural PMU; 2 for AMD's PerfMonV2 */
 	unsigned int general_counters;
 	unsigned int fixed_counters;
+	unsigned int slots; /* in a cycle */
 	const struct event_code *codes;
 	struct extra_msr extra_msrs[MAX_EXTRA_MSRS];
 	uint32_t ibs_caps;
 	unsigned int ibs_quirks;
+	const struct profile *efficient; /* a hybrid's other type of core */
 };
 
 const struct profile *profile_find(const char *name);
@@ -147,6 +160,8 @@ struct config {
 /* Counters are numbered by their bit in the global control register. */
 #define FIRST_FIXED 32
 #define MAX_COUNTERS 48
+/* Topdown metrics always read 0. Linux takes them for granted on a hybrid's performance cores. */
+#define CONTROL_METRICS BIT_ULL(48)
 
 struct counter {
 	uint64_t value;
@@ -158,7 +173,7 @@ struct counter {
 
 struct counters {
 	struct counter at[MAX_COUNTERS];
-	uint64_t present;
+	uint64_t present; /* bits of the global control */
 	uint64_t global_control;
 	uint64_t global_status;
 	uint64_t running[MODES];
@@ -287,6 +302,7 @@ bool branch_mispredicted(struct predictor *predictor, const struct op *op);
 struct pmu {
 	CPUX86State *env;
 	const struct config *config;
+	const struct profile *core; /* the configuration's profile, or its efficient type */
 
 	/* The first log entry not yet replayed, and the state in which its block ran. */
 	struct pmu_log_entry *next;

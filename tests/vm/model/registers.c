@@ -4,6 +4,7 @@
 #include "pmu.h"
 #include "tcg/helper-tcg.h"
 
+#define RDPMC_METRICS BIT(29)
 #define RDPMC_FIXED BIT(30)
 
 /*
@@ -93,9 +94,13 @@ bool pmu_wrmsr(CPUX86State *env, uintptr_t ra)
 /* QEMU has checked CR4.PCE. */
 void pmu_rdpmc(CPUX86State *env, uintptr_t ra)
 {
-	const struct profile *profile = env->pmu->config->profile;
+	const struct profile *profile = env->pmu->core;
 	uint32_t index = env->regs[R_ECX];
 
+	if (index == RDPMC_METRICS && env->pmu->counters.present & CONTROL_METRICS) {
+		set_edx_eax(env, 0);
+		return;
+	}
 	if (index - RDPMC_FIXED < profile->fixed_counters)
 		index = index - RDPMC_FIXED + FIRST_FIXED;
 	else if (index >= profile->general_counters)

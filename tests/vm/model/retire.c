@@ -24,9 +24,7 @@ static unsigned int run_access(struct pmu *pmu, struct access *access, MMUAccess
 	events[EVENT_L2_TLB_HITS] += access->tlb == TLB_L2_HIT;
 	events[type == MMU_DATA_LOAD ? EVENT_LOAD_WALKS : EVENT_STORE_WALKS] +=
 		access->tlb == TLB_WALK;
-	events[EVENT_L1_MISSES] += access->source > SOURCE_L1;
-	events[EVENT_L2_MISSES] += access->source > SOURCE_L2;
-	events[EVENT_L3_MISSES] += missed_l3(access);
+	events[(type == MMU_DATA_LOAD ? EVENT_LOAD_FROM : EVENT_STORE_FROM) + access->source]++;
 	return stall;
 }
 
@@ -107,13 +105,29 @@ static void replay_last(struct pmu *pmu, uint64_t next_pc, bool exception)
 	entry->header = 0;
 }
 
+/* The front end delivers one op in a cycle, so it wastes that cycle's other slots. */
+static void count_slots(struct pmu *pmu)
+{
+	uint32_t *events = pmu->events, slots = pmu->core->slots;
+	uint32_t recovery = events[EVENT_MISPREDICTS] * MISPREDICT_CYCLES;
+
+	events[EVENT_RECOVERY_CYCLES] = recovery;
+	events[EVENT_SLOTS] = slots * events[EVENT_CYCLES];
+	events[EVENT_FRONT_END_SLOTS] = (slots - 1) * events[EVENT_OPS];
+	events[EVENT_RECOVERY_SLOTS] = slots * recovery;
+	events[EVENT_BACK_END_SLOTS] =
+		slots * (events[EVENT_CYCLES] - events[EVENT_OPS] - recovery);
+}
+
 static void publish(struct pmu *pmu)
 {
 	total_add(pmu, VM_TOTAL_INSTRUCTIONS, pmu->events[EVENT_INSTRUCTIONS]);
 	if (pmu->mode == MODE_KERNEL)
 		total_add(pmu, VM_TOTAL_KERNEL_INSTRUCTIONS, pmu->events[EVENT_INSTRUCTIONS]);
-	if (pmu->counters.running[pmu->mode])
+	if (pmu->counters.running[pmu->mode]) {
+		count_slots(pmu);
 		counters_advance(pmu);
+	}
 	memset(pmu->events, 0, sizeof(pmu->events));
 }
 
