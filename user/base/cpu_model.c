@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/cpu_model.h"
-#include "base/util.h"
+#include "base/error.h"
 
 enum cpu_vendor cpu_vendor_of(const char *id)
 {
@@ -43,6 +43,30 @@ struct cpu_model_id cpu_model_id(const struct cpu_model *cpu)
 	snprintf(id.text, sizeof(id.text), "%s-%u-%X-%X", cpu->vendor_id, cpu->family, cpu->model,
 		 cpu->stepping);
 	return id;
+}
+
+int cpu_model_parse(const char *id, size_t length, struct cpu_model *cpu)
+{
+	static const char *const vendors[] = { "GenuineIntel", "AuthenticAMD", "HygonGenuine",
+					       "CentaurHauls" };
+	int end = -1;
+
+	*cpu = (struct cpu_model){};
+	sscanf(id, "%12[A-Za-z]-%3u-%3x%n-%1x%n", cpu->vendor_id, &cpu->family, &cpu->model, &end,
+	       &cpu->stepping, &end);
+	if (end != (int)length || cpu->model > 0xff || cpu->family > 0xff)
+		return error_input(
+			"the CPU '%s' is not VENDOR-FAMILY-MODEL-STEPPING, with a decimal family and a hexadecimal model, as in GenuineIntel-6-8F-8",
+			id);
+	for (size_t i = 0; i < ARRAY_SIZE(vendors); i++) {
+		if (strcasecmp(cpu->vendor_id, vendors[i]))
+			continue;
+		memcpy(cpu->vendor_id, vendors[i], sizeof(cpu->vendor_id));
+		cpu->vendor = cpu_vendor_of(cpu->vendor_id);
+		return 0;
+	}
+	return error_input("the CPU '%s' has an unknown vendor: use GenuineIntel or AuthenticAMD",
+			   id);
 }
 
 /* The model ranges are those of Linux's arch/x86/kernel/cpu/amd.c. */

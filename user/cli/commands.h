@@ -5,6 +5,8 @@
 
 int command_doctor(int argc, char **argv);
 int command_enable(int argc, char **argv);
+int command_encode(int argc, char **argv);
+int command_list(int argc, char **argv);
 int command_status(int argc, char **argv);
 int command_read(int argc, char **argv);
 int command_disable(int argc, char **argv);

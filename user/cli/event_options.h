@@ -9,6 +9,7 @@
 /* Zero-initialise one. It is complete by the time that the parent sees ARGP_KEY_END. */
 struct event_options {
 	struct event_cpu cpu;
+	bool other_cpu;		  /* it is from --cpu-model */
 	struct event_list events; /* empty if no option named any */
 	struct metric_list metrics;
 
@@ -26,5 +27,12 @@ struct event_options {
 extern const struct argp event_argp;
 /* The same, and --metric */
 extern const struct argp event_metric_argp;
+/* The same, and --cpu-model */
+extern const struct argp event_any_cpu_argp;
+/* Only --event-table and --cpu-model */
+extern const struct argp event_cpu_argp;
+
+/* As if the option @key had been given. */
+int event_options_add(struct event_options *options, int key, const char *text);
 
 #endif

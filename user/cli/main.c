@@ -15,6 +15,8 @@ struct command {
 
 static const struct command commands[] = {
 	{ "doctor", command_doctor, "Check what this machine allows, and how to fix the rest" },
+	{ "list", command_list, "List a CPU's events" },
+	{ "encode", command_encode, "Show events' encodings and counters" },
 	{ "enable", command_enable, "Take the counters and count events, or set up IBS" },
 	{ "status", command_status, "Show what is enabled, read back from the registers" },
 	{ "read", command_read, "Print the totals of the enabled events" },

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/sysfile.h"
-#include "events/event.h"
+#include "events/core.h"
 
 const char *event_mode_name(unsigned int modes)
 {
@@ -69,6 +69,34 @@ struct pmubench_event event_to_module(const struct event *event)
 							  from->extra_msr,
 							  from->paired ? PMUBENCH_PAIRED : 0 };
 	}
+	return result;
+}
+
+struct event event_from_module(const struct pmubench_event *event, unsigned int core_types)
+{
+	struct event result = { .modes = event->modes,
+				.modes_stated = true,
+				.counter = event->counter };
+	bool fixed = event->counter >= PMUBENCH_FIXED;
+
+	memcpy(result.name, event->name, sizeof(result.name) - 1);
+	for_each_core_type(type, core_types) {
+		const struct pmubench_encoding *from = &event->encodings[type];
+		uint64_t config = fixed ? event_config_of_fixed(event->counter) : from->config;
+
+		if (from->flags & PMUBENCH_ABSENT)
+			continue;
+		result.core_types |= BIT(type);
+		result.encodings[type] = (struct event_encoding){
+			.config = config,
+			.allowed = BIT(event->counter) |
+				   (config & SELECT_CODE ? EVENT_GENERAL_COUNTERS : 0),
+			.extra_value = from->extra_value,
+			.extra_msr = from->extra_msr,
+			.paired = from->flags & PMUBENCH_PAIRED,
+		};
+	}
+	result.absent_types = core_types & ~result.core_types;
 	return result;
 }
 

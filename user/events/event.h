@@ -14,21 +14,20 @@
 /* More than any CPU can count at once; a longer list is refused. */
 #define EVENT_LIST_MAX 64
 /* Performance cores, or the only kind; then a hybrid's efficient cores. */
-#define EVENT_CORE_TYPES 2
+#define EVENT_CORE_TYPES PMUBENCH_CORE_TYPES
+#define EVENT_BOTH_CORE_TYPES 3
 
 /* In a mask of counters. */
 #define EVENT_GENERAL_COUNTERS (BIT(PMUBENCH_FIXED) - 1)
 #define EVENT_FIXED_COUNTERS (~EVENT_GENERAL_COUNTERS)
-
-struct event_table;
 
 /* The processor that events are meant for. */
 struct event_cpu {
 	struct cpu_model model;
 	bool hybrid;		 /* perf has the PMUs cpu_core and cpu_atom */
 	unsigned int core_types; /* a bit for each: 1, or on a hybrid 3 unless the ID names one */
-	/* From --event-table; searched before the built-in names. */
-	const struct event_table *tables[EVENT_CORE_TYPES];
+	/* From --event-table, as table.h describes them; searched before the built-in names. */
+	char *tables[EVENT_CORE_TYPES];
 };
 
 struct event_encoding {
@@ -39,6 +38,7 @@ struct event_encoding {
 	unsigned int extra_msr; /* 0: none */
 	/* The same event through the other offcore MSR, or 0. */
 	uint64_t other_config;
+	bool pinned; /* its table allows only @extra_msr */
 	bool paired; /* AMD: takes an even counter and the next one */
 };
 
@@ -54,8 +54,8 @@ struct event {
 	unsigned int modes; /* PMUBENCH_MODE_*; all unless @modes_stated */
 	bool modes_stated;
 	enum perf_sw_ids software; /* which software event */
-	/* Those of the CPU's core types that count it. On any other, its count is n/a. */
-	unsigned int core_types;
+	/* Those of the CPU's core types that count it, and those on which its count is n/a. */
+	unsigned int core_types, absent_types;
 	struct event_encoding encodings[EVENT_CORE_TYPES];
 	unsigned int counter; /* once assigned */
 };
@@ -75,6 +75,10 @@ struct event_list {
 struct event_cpu event_cpu_host(void);
 /* From perf's ID: "GenuineIntel-6-55-4", with "/core" or "/atom" for one type of a hybrid. */
 int event_cpu_parse(const char *id, struct event_cpu *cpu);
+/* "core" or "atom" */
+const char *event_core_type_name(unsigned int type);
+/* The counters that every core of such a processor has, with SMT on. */
+uint64_t event_cpu_counters(const struct event_cpu *cpu);
 /* The counters that every core of this machine has, by CPUID; 0 without a PMU. */
 uint64_t event_host_counters(void);
 /* The same, less the one that the NMI watchdog holds: what a perf_event group can have. */
@@ -98,6 +102,9 @@ const char *event_mode_name(unsigned int modes);
 
 /* ---- Counters ---- */
 
+/* Those that can count it on all of its types of core. */
+uint64_t event_allowed_counters(const struct event *event);
+
 /*
  * Gives each hardware event a counter among @counters, if there is any way to. @placed are the
  * machine-wide events, which stay where they are: an equal event shares such a counter, and the
@@ -111,6 +118,8 @@ int events_assign(struct event_list *list, uint64_t counters, const struct pmube
 
 /* Of a hardware event that has its counter. */
 struct pmubench_event event_to_module(const struct event *event);
+/* The reverse, on a CPU that has @core_types. */
+struct event event_from_module(const struct pmubench_event *event, unsigned int core_types);
 /*
  * Clears @attr, and sets its type, configs and exclude bits for one of @event->core_types. On a
  * hybrid each type is a PMU of its own, whose event counts while the thread is on such a core.
@@ -119,7 +128,7 @@ struct pmubench_event event_to_module(const struct event *event);
 int event_to_perf(const struct event_cpu *cpu, const struct event *event, unsigned int core_type,
 		  struct perf_event_attr *attr);
 
-/* The config that counts on a general counter what fixed @counter does, or 0. */
+/* What perf takes for fixed @counter. Unless its code is 0, general counters take it too. */
 uint64_t event_config_of_fixed(unsigned int counter);
 
 #endif

@@ -185,7 +185,19 @@ static int split(const char *text, struct metric *metric)
 	return 0;
 }
 
-static int append(struct metric_list *list, const struct metric *metric)
+void metric_renumber(struct metric *metric, const unsigned int *indices)
+{
+	metric->events = 0;
+	for (struct metric_step *step = metric->steps; step < metric->steps + metric->step_count;
+	     step++) {
+		if (step->operation != METRIC_PUSH_EVENT)
+			continue;
+		step->event = indices[step->event];
+		metric->events |= BIT(step->event);
+	}
+}
+
+int metrics_append(struct metric_list *list, const struct metric *metric)
 {
 	for (size_t i = 0; i < list->count; i++) {
 		const struct metric *other = &list->metrics[i];
@@ -209,7 +221,7 @@ int metrics_parse(const struct event_cpu *cpu, const char *text, struct event_li
 	struct compiler compiler = {
 		.cpu = cpu, .events = events, .metric = &metric, .next = metric.formula
 	};
-	int err = split(text, &metric) ?: compile(&compiler) ?: append(metrics, &metric);
+	int err = split(text, &metric) ?: compile(&compiler) ?: metrics_append(metrics, &metric);
 
 	return err ? error_input("metric '%.60s': %s", *metric.name ? metric.name : text,
 				 error_message()) :

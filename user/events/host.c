@@ -18,12 +18,21 @@ static struct leaf cpuid(unsigned int number)
 	return leaf;
 }
 
+/* Firmware can turn them off and leave the hybrid bit set. */
+static bool has_efficient_cores(void)
+{
+	char cpus[2];
+
+	return sysfile_read("/sys/bus/event_source/devices/cpu_atom/cpus", cpus, sizeof(cpus)) ||
+	       *cpus;
+}
+
 struct event_cpu event_cpu_host(void)
 {
 	struct event_cpu cpu = { .model = cpu_model_host() };
 
 	cpu.hybrid = cpu.model.vendor == VENDOR_INTEL && cpuid(7).edx & BIT(15);
-	cpu.core_types = cpu.hybrid ? 3 : 1;
+	cpu.core_types = cpu.hybrid && has_efficient_cores() ? EVENT_BOTH_CORE_TYPES : 1;
 	return cpu;
 }
 

@@ -49,6 +49,13 @@ int metrics_parse(const struct event_cpu *cpu, const char *text, struct event_li
  */
 double metric_value(const struct metric *metric, const double *counts, double seconds);
 
+/* Does nothing if the list has the same metric already. */
+int metrics_append(struct metric_list *list, const struct metric *metric);
+/* For another list of events, in which event n has the index @indices[n]. */
+void metric_renumber(struct metric *metric, const unsigned int *indices);
+
+#define GROUP_NAMES "ipc, branch, cache, tlb, numa and topdown"
+
 /* Appends the events and metrics of each group in @names, as in "ipc,cache:u". */
 int groups_parse(const struct event_cpu *cpu, const char *names, struct event_list *events,
 		 struct metric_list *metrics);

@@ -41,7 +41,15 @@ static bool is(const struct event_cpu *cpu, const struct event *event, const cha
 {
 	struct event generic = { .modes = event->modes, .core_types = event->core_types };
 
-	return !event_generic(cpu, name, &generic) && event_equal(event, &generic);
+	if (generic_software(name, &generic.software))
+		return event->kind == EVENT_SOFTWARE && event->software == generic.software;
+	for_each_core_type(type, event->core_types) {
+		struct core core = core_of(cpu, type);
+
+		if (generic_hardware(&core, name, &generic.encodings[type]) != GENERIC_FOUND)
+			return false;
+	}
+	return event_equal(event, &generic);
 }
 
 static bool comparable(const struct event *event, const struct event *base)

@@ -20,17 +20,15 @@ static void get_text(char *text, size_t size, const struct nlattr *attribute)
 
 static void take_event(struct nlattr *nest, struct event *event, struct event_state *state)
 {
-	struct pmubench_encoding encodings[PMUBENCH_CORE_TYPES] = {};
 	struct nlattr *fields[PMUBENCH_EVENT_A_COUNT];
+	struct pmubench_event raw = {};
 
 	nla_parse_nested(fields, PMUBENCH_EVENT_A_COUNT - 1, nest, NULL);
-	get_text(event->name, sizeof(event->name), fields[PMUBENCH_EVENT_A_NAME]);
-	event->counter = get_u32(fields[PMUBENCH_EVENT_A_COUNTER]);
-	event->modes = get_u32(fields[PMUBENCH_EVENT_A_MODES]);
-	nla_memcpy(encodings, fields[PMUBENCH_EVENT_A_ENCODINGS], sizeof(encodings));
-	event->encodings[0].config = event->counter >= PMUBENCH_FIXED ?
-					     event_config_of_fixed(event->counter) :
-					     encodings[0].config;
+	get_text(raw.name, sizeof(raw.name), fields[PMUBENCH_EVENT_A_NAME]);
+	raw.counter = get_u32(fields[PMUBENCH_EVENT_A_COUNTER]);
+	raw.modes = get_u32(fields[PMUBENCH_EVENT_A_MODES]);
+	nla_memcpy(raw.encodings, fields[PMUBENCH_EVENT_A_ENCODINGS], sizeof(raw.encodings));
+	*event = event_from_module(&raw, event_cpu_host().core_types);
 
 	state->rdpmc_index = get_u32(fields[PMUBENCH_EVENT_A_RDPMC_INDEX]);
 	state->width = get_u32(fields[PMUBENCH_EVENT_A_WIDTH]);

@@ -3,50 +3,33 @@
 #include <stdlib.h>
 
 #include "base/units.h"
+#include "catalog/catalog.h"
 #include "module/sampling.h"
 #include "module/settings.h"
 #include "module/tables.h"
 
 static const struct column columns[] = {
-	{ "name", "event", UNIT_NONE },
-	{ "config", "config", UNIT_NONE },
-	{ "mode", "mode", UNIT_NONE },
-	{ "counter", "counter", UNIT_NONE },
 	{ "rdpmc_index", "rdpmc index", UNIT_NONE },
 	{ "width", "bits", UNIT_NONE },
 	{ "register", NULL, UNIT_NONE },
 	{ "intact", "intact", UNIT_NONE },
 };
 
-static json_t *hex(uint64_t value)
-{
-	return json_sprintf("0x%" PRIx64, value);
-}
-
-static json_t *counter_name(unsigned int counter)
-{
-	if (counter >= PMUBENCH_FIXED)
-		return json_sprintf("fixed%u", counter - PMUBENCH_FIXED);
-	return json_integer(counter);
-}
-
 static void describe_events(const struct module_status *status, struct result *result)
 {
-	struct table *table = result_table(result, "events", NULL);
+	struct table *table = catalog_table(&status->config.events, result);
 
 	table_columns(table, columns, ARRAY_SIZE(columns));
 	for (size_t i = 0; i < status->config.events.count; i++) {
 		const struct event *event = &status->config.events.events[i];
 		const struct event_state *state = &status->states[i];
-		json_t *config =
-			event->encodings[0].config ? hex(event->encodings[0].config) : json_null();
+		json_t *row = catalog_row(event);
 
-		table_row(table,
-			  json_pack("{so so ss so si si so sb}", "name", value_text(event->name),
-				    "config", config, "mode", event_mode_name(event->modes),
-				    "counter", counter_name(event->counter), "rdpmc_index",
-				    state->rdpmc_index, "width", state->width, "register",
-				    hex(state->control), "intact", !state->disturbed));
+		json_object_update_new(row, json_pack("{si si so sb}", "rdpmc_index",
+						      state->rdpmc_index, "width", state->width,
+						      "register", value_hex(state->control),
+						      "intact", !state->disturbed));
+		table_row(table, row);
 		if (!state->disturbed)
 			continue;
 		table_tone(table, "intact", TONE_BAD);
@@ -56,6 +39,7 @@ static void describe_events(const struct module_status *status, struct result *r
 			"; its counts are n/a until the next enable",
 			event->name, state->disturbed_cpu, state->control);
 	}
+	catalog_remarks(&status->config.events, result);
 }
 
 static json_t *counters_state(const struct module_status *status)

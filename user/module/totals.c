@@ -46,6 +46,11 @@ static void note_distrust(const struct event_list *list, const struct module_tot
 	for (size_t event = 0; event < list->count; event++) {
 		size_t i = 0;
 
+		if (list->events[event].absent_types)
+			result_note(result, "'%s' counts only on the %s cores",
+				    list->events[event].name,
+				    list->events[event].core_types & 1 ? "performance" :
+									 "efficient");
 		while (i < totals->count && !(totals->cpus[i].invalid & BIT(event)))
 			i++;
 		if (i < totals->count)
