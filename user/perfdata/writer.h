@@ -5,7 +5,8 @@
 
 #include "perfdata/features.h"
 
-#define WRITER_BUFFER_WORDS (32 * 1024)
+/* Room for the largest record, and small enough to stay in the cache. */
+#define WRITER_BUFFER_WORDS (8 * 1024)
 
 /* Who, when and where: what ends each record that is no sample. */
 struct record_origin {
@@ -49,6 +50,11 @@ static inline void *writer_reserve(struct writer *writer, size_t size)
 		writer_flush(writer);
 	writer->used += words;
 	return &writer->buffer[writer->used - words];
+}
+
+static inline void writer_unreserve(struct writer *writer, size_t size)
+{
+	writer->used -= size / sizeof(uint64_t);
 }
 
 #endif

@@ -23,53 +23,54 @@ static uint16_t mode_of(uint64_t ip)
 	       (ip >> 63 ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER);
 }
 
-/* Inlined, so that the registers are copied with a constant size. */
-static inline __attribute__((always_inline)) void
-write_sample(struct writer *writer, const struct pmubench_record *record, uint32_t caps,
-	     const struct ibs_sample *sample, const void *registers, size_t size)
+/* The module's records hold the registers in perf's order, so that one copy moves them. */
+_Static_assert(sizeof(struct pmubench_op) - offsetof(struct pmubench_op, ctl) ==
+		       sizeof(struct ibs_op_registers),
+	       "op");
+_Static_assert(sizeof(struct pmubench_fetch) - offsetof(struct pmubench_fetch, ctl) ==
+		       sizeof(struct ibs_fetch_registers),
+	       "fetch");
+
+/* Inlined, so that each kind is written with constant sizes. */
+static inline __attribute__((always_inline)) bool write_sample(struct writer *writer,
+							       const struct ibs_decoder *decoder,
+							       const struct pmubench_record *record,
+							       bool is_op)
 {
+	size_t size = is_op ? sizeof(struct ibs_op_registers) : sizeof(struct ibs_fetch_registers);
 	size_t total = sizeof(struct head) + size + sizeof(struct tail);
 	struct head *head = writer_reserve(writer, total);
-	struct tail *tail = mempcpy(head + 1, registers, size);
+	void *registers = head + 1;
+	struct tail *tail = mempcpy(
+		registers, (const char *)record + offsetof(struct pmubench_record, op.ctl), size);
+	struct ibs_sample sample;
 
+	if (!(is_op ? ibs_decode_op(decoder, registers, &sample) :
+		      ibs_decode_fetch(decoder, registers, &sample))) {
+		writer_unreserve(writer, total);
+		return false;
+	}
 	*head = (struct head){
-		.header = { PERF_RECORD_SAMPLE, mode_of(sample->ip), total },
-		.ip = sample->ip,
+		.header = { PERF_RECORD_SAMPLE, mode_of(sample.ip), total },
+		.ip = sample.ip,
 		.pid = record->op.task.pid,
 		.tid = record->op.task.tid,
 		.time = record->time_ns,
-		.address = sample->address,
+		.address = sample.address,
 		.cpu = record->cpu,
-		.period = sample->period,
-		.raw_size = sizeof(caps) + size,
-		.caps = caps,
+		.period = sample.period,
+		.raw_size = sizeof(decoder->caps) + size,
+		.caps = decoder->caps,
 	};
-	*tail = (struct tail){ sample->latency | (uint64_t)sample->tag_to_retire << 32,
-			       sample->data_source, sample->physical };
+	*tail = (struct tail){ sample.latency | (uint64_t)sample.tag_to_retire << 32,
+			       sample.data_source, sample.physical };
+	return true;
 }
 
 bool ibs_record_write(struct writer *writer, const struct ibs_decoder *decoder,
 		      const struct pmubench_record *record)
 {
-	const struct pmubench_fetch *fetch = &record->fetch;
-	const struct pmubench_op *op = &record->op;
-	struct ibs_sample sample;
-
-	if (record->type == PMUBENCH_RECORD_OP) {
-		struct ibs_op_registers registers = { op->ctl,	    op->rip,	      op->data,
-						      op->data2,    op->data3,	      op->linear,
-						      op->physical, op->branch_target };
-
-		if (!ibs_decode_op(decoder, &registers, &sample))
-			return false;
-		write_sample(writer, record, decoder->caps, &sample, &registers, sizeof(registers));
-	} else {
-		struct ibs_fetch_registers registers = { fetch->ctl, fetch->linear, fetch->physical,
-							 fetch->ctl_extended };
-
-		if (!ibs_decode_fetch(decoder, &registers, &sample))
-			return false;
-		write_sample(writer, record, decoder->caps, &sample, &registers, sizeof(registers));
-	}
-	return true;
+	if (record->type == PMUBENCH_RECORD_OP)
+		return write_sample(writer, decoder, record, true);
+	return write_sample(writer, decoder, record, false);
 }

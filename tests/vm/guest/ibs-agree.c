@@ -20,9 +20,8 @@ static int compare(void *context UNUSED, const struct record *record)
 	    !theirs.raw.left || !access_decode(&recording.preamble, record, &ours))
 		return 0;
 	samples++;
-	/* For an uncached store, the driver goes by a data source that holds for loads only. */
-	if (ours.sample.data_source & PERF_MEM_S(OP, STORE) &&
-	    ours.sample.data_source & PERF_MEM_S(LVL, UNC))
+	/* Of uncached memory, the driver uses a latency and a store's source, which do not hold. */
+	if (ours.sample.data_source & (PERF_MEM_S(LVL, UNC) | PERF_MEM_S(LVL, IO)))
 		return 0;
 	differences += ours.sample.data_source != theirs.data_source ||
 		       ours.sample.address != theirs.address ||
