@@ -160,6 +160,23 @@ START_TEST(a_shelf_widens_the_margin)
 }
 END_TEST
 
+START_TEST(a_high_step_in_doubtful_points_is_still_reported)
+{
+	struct tlb_series series = {};
+	struct tlb_findings findings;
+
+	for (uint64_t count = 4; count <= 4096; count *= 2) {
+		struct tlb_point point = { MIB, count, count > 128 ? 75 : 25, 20 };
+
+		ck_assert_int_eq(tlb_series_add(&series, point), 0);
+	}
+	ck_assert_int_eq(tlb_detect(&series, &findings), 0);
+	ck_assert_uint_eq(findings.doubt_count, 1);
+	ck_assert_int_eq(findings.doubts[0].verdict, TLB_NOISY);
+	tlb_series_free(&series);
+}
+END_TEST
+
 void unit_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, no_level_is_invented, 0, ARRAY_SIZE(no_levels));
@@ -168,4 +185,5 @@ void unit_tests(TCase *tests)
 	tcase_add_test(tests, one_stride_proves_nothing);
 	tcase_add_test(tests, a_third_step_on_a_cpu_is_the_table_walk);
 	tcase_add_test(tests, a_shelf_widens_the_margin);
+	tcase_add_test(tests, a_high_step_in_doubtful_points_is_still_reported);
 }

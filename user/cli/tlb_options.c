@@ -61,11 +61,11 @@ static const struct argp_option options[] = {
 	{ "raw", OPTION_RAW, NULL, 0, "Print the time of every load, as CSV", 3 },
 	{ "range-lower", 'x', "MIB", 0, "The smallest range (default: 4)", 3 },
 	{ "strides", 's', "KIB,...", 0, "The strides (default: " RAW_STRIDES ")", 3 },
-	{ "iotlb-flush", OPTION_IOTLB_FLUSH, "true|false", 0,
-	  "Flush the IOMMU's TLB before each point (default: true)", 3 },
-	{ "laps", OPTION_LAPS, "N", 0, "Laps of each range; the first is cold (default: 2)", 3 },
+	{ "iotlb-flush", OPTION_IOTLB_FLUSH, "BOOL", 0,
+	  "Flush the IOMMU's TLB before each point: true (the default) or false", 3 },
+	{ "laps", OPTION_LAPS, "N", 0, "Laps of a range, the first cold (default: 2)", 3 },
 	{ "csv", OPTION_CSV, "FILE", 0, "The same as --format csv -o FILE", 3 },
-	{ NULL, 0, NULL, 0, "Output:", 4 },
+
 	{},
 };
 

@@ -102,7 +102,9 @@ static void put_plot(FILE *file, const struct plot *plot)
 
 		fprintf(file, "<path d='M%.1f %dV%d' stroke='#444' stroke-dasharray='4'/>\n", x,
 			TOP, BOTTOM);
-		put_text(file, x + 4, TOP + LINE_HEIGHT * (double)(i + 1), "", plot->marks[i].name);
+		/* On the left, where a rising curve leaves room. */
+		put_text(file, x - 4, TOP + LINE_HEIGHT * (double)(i + 1), "text-anchor='end'",
+			 plot->marks[i].name);
 	}
 }
 

@@ -13,121 +13,92 @@
 
 #define SMALL_PAGE BIT(12)
 #define HUGE_PAGE BIT(21)
+#define HUGE_SETTINGS "/sys/kernel/mm/transparent_hugepage"
 #define MOST_PAGES 32768
 /* At two lines a page, this fills the smallest L1 data cache. */
 #define CACHED_PAGES 256
 
-struct mapping {
-	char *start, *base;
-	size_t size;
+struct sweep_shape {
+	uint64_t page;	/* that is mapped */
+	uint64_t entry; /* that is looked for */
+	uint64_t most_entries;
 };
 
-static int map(struct mapping *mapping, size_t size, int protection, int advice)
-{
-	mapping->size = size + HUGE_PAGE;
-	mapping->start = mmap(NULL, mapping->size, protection,
-			      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-	if (mapping->start == MAP_FAILED)
-		return error_sys("cannot map %zu MiB of addresses", mapping->size >> 20);
-	mapping->base = mapping->start + -(uintptr_t)mapping->start % HUGE_PAGE;
-	/* EINVAL: the kernel has no transparent huge pages, as is_huge() will find. */
-	if (madvise(mapping->start, mapping->size, advice) && errno != EINVAL) {
-		munmap(mapping->start, mapping->size);
-		return error_sys("cannot choose the size of pages");
-	}
-	return 0;
-}
-
-/* Whether touching the start of each huge page brings in its end. */
-static bool is_huge(char *base, size_t size, bool write)
+/* Whether reading the start of each huge page brings in its end. */
+static bool is_huge(char *base, size_t size)
 {
 	for (char *page = base; page < base + size; page += HUGE_PAGE) {
-		volatile char *first = page;
+		const volatile char *first = page;
 		unsigned char present;
 
-		if (write)
-			*first = 0;
-		else
-			(void)*first;
+		(void)*first;
 		if (mincore(page + HUGE_PAGE - SMALL_PAGE, SMALL_PAGE, &present) || !(present & 1))
 			return false;
 	}
 	return true;
 }
 
-static struct tlb_probe limits_for(uint64_t page, uint64_t pages, tlb_progress_fn *progress)
+/* Leaves the sweep empty if the kernel gives no such pages. */
+static int sweep_zeros(struct tlb_sweep *sweep, struct sweep_shape shape, tlb_progress_fn *progress)
 {
-	return (struct tlb_probe){
-		.least_stride = page / 2,
-		.most_stride = page * 2,
-		.least_range = page * 4,
-		.most_range = page * pages,
-		.most_count = 2 * pages,
+	const struct tlb_probe limits = {
+		.least_stride = shape.entry / 2,
+		.most_stride = shape.entry * 2,
+		.least_range = shape.entry * 4,
+		.most_range = shape.entry * shape.most_entries,
+		.most_count = 2 * shape.most_entries,
 		.progress = progress,
 	};
-}
+	size_t size = limits.most_range + 2 * HUGE_PAGE;
+	char *start = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), *base;
+	bool huge = shape.page == HUGE_PAGE;
+	int err = 0;
 
-static int sweep_zero_pages(struct tlb_sweep *sweep, uint64_t page, tlb_progress_fn *progress)
-{
-	struct tlb_probe limits = limits_for(page, MOST_PAGES, progress);
-	bool huge = page == HUGE_PAGE;
-	struct mapping mapping;
-	int err =
-		map(&mapping, limits.most_range, PROT_READ, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
-
-	if (err)
-		return err;
-	sweep->series.page_bytes = page;
-	if (!huge || is_huge(mapping.base, limits.most_range, false))
-		err = tlb_cpu_sweep(&limits, mapping.base, false, &sweep->series);
-	munmap(mapping.start, mapping.size);
+	if (start == MAP_FAILED)
+		return error_sys("cannot map %zu MiB of addresses", size >> 20);
+	base = start + -(uintptr_t)start % HUGE_PAGE;
+	sweep->series.page_bytes = shape.page;
+	sweep->series.count = 0;
+	/* EINVAL: the kernel has no transparent huge pages, as is_huge() will find. */
+	if (madvise(start, size, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE) && errno != EINVAL)
+		err = error_sys("cannot choose the size of pages");
+	else if (!huge || is_huge(base, limits.most_range))
+		err = tlb_cpu_sweep(&limits, base, shape.entry < shape.page, &sweep->series);
+	munmap(start, size);
 	return err ? err : tlb_detect(&sweep->series, &sweep->findings);
 }
 
-/*
- * A hypervisor that backs a huge page with small ones leaves small entries in the TLB. Then a
- * walk within huge pages finds a level, where it should find none.
- */
-static int sweep_within_huge_pages(struct tlb_sweep *sweep, tlb_progress_fn *progress)
+/* A walk within one huge page should be flat. A lost entry costs a third of a hit or more. */
+static bool is_splintered(const struct tlb_findings *findings)
 {
-	struct tlb_probe limits = limits_for(SMALL_PAGE, CACHED_PAGES, progress);
-	struct mapping mapping;
-	int err = map(&mapping, HUGE_PAGE, PROT_READ | PROT_WRITE, MADV_HUGEPAGE);
-
-	if (err)
-		return err;
-	sweep->series.page_bytes = HUGE_PAGE;
-	if (is_huge(mapping.base, HUGE_PAGE, true))
-		err = tlb_cpu_sweep(&limits, mapping.base, true, &sweep->series);
-	munmap(mapping.start, mapping.size);
-	return err ? err : tlb_detect(&sweep->series, &sweep->findings);
+	for (size_t i = 0; i < findings->doubt_count; i++)
+		if (findings->doubts[i].step.rise.cycles > findings->doubts[i].step.rise.from / 3)
+			return true;
+	return findings->level_count;
 }
 
 static int sweep_huge_pages(struct tlb_sweep *sweep, struct result *result,
 			    tlb_progress_fn *progress)
 {
-	int err = sweep_within_huge_pages(sweep, progress);
 	long zero_page = 0;
+	int err = 0;
 
-	if (err)
-		return err;
-	if (sweep->findings.level_count) {
+	/* Without the huge zero page, reading would allocate 64 GiB. */
+	if (!sysfile_read_long(HUGE_SETTINGS "/use_zero_page", &zero_page) && zero_page)
+		err = sweep_zeros(sweep,
+				  (struct sweep_shape){ HUGE_PAGE, SMALL_PAGE, CACHED_PAGES },
+				  progress);
+	if (!err && is_splintered(&sweep->findings))
 		result_note(result,
 			    "a huge page takes one TLB entry for each 4 KiB here, as when a "
-			    "hypervisor backs it with small pages: the 2 MiB entries that "
-			    "CPUID states cannot be measured");
-		return 0;
-	}
-	sweep->series.count = 0;
-	/* Without the huge zero page, reading would allocate 64 GiB. */
-	if (!sysfile_read_long("/sys/kernel/mm/transparent_hugepage/use_zero_page", &zero_page) &&
-	    zero_page)
-		err = sweep_zero_pages(sweep, HUGE_PAGE, progress);
+			    "hypervisor backs it with small pages: entries of 2 MiB cannot "
+			    "be measured");
+	else if (!err && sweep->series.count)
+		err = sweep_zeros(sweep, (struct sweep_shape){ HUGE_PAGE, HUGE_PAGE, MOST_PAGES },
+				  progress);
 	if (!err && !sweep->series.count)
-		result_note(result,
-			    "huge pages were not measured: in "
-			    "/sys/kernel/mm/transparent_hugepage, 'enabled' must be always or "
-			    "madvise, and 'use_zero_page' 1");
+		result_note(result, "huge pages were not measured: in " HUGE_SETTINGS
+				    ", 'enabled' must be always or madvise, and 'use_zero_page' 1");
 	return err;
 }
 
@@ -180,7 +151,8 @@ int tlb_cpu_measure(struct tlb_answer *answer, tlb_progress_fn *progress)
 	small->stated_bytes = SMALL_PAGE;
 	huge->stated_bytes = HUGE_PAGE;
 
-	err = sweep_zero_pages(small, SMALL_PAGE, progress);
+	err = sweep_zeros(small, (struct sweep_shape){ SMALL_PAGE, SMALL_PAGE, MOST_PAGES },
+			  progress);
 	if (err)
 		return err;
 	compare_with_cpuid(small, result);

@@ -14,7 +14,7 @@
 /* Short, so that some trials fall between interrupts and the bursts of a sibling thread. */
 #define TRIAL_LOADS 4096
 #define TRIALS 3
-#define BATCH_NS (250 * NSEC_PER_MSEC)
+#define BATCH_NS (300 * NSEC_PER_MSEC)
 #define LEAST_PASSES 8
 /* Linux flushes page by page up to 33 pages. */
 #define FLUSH_BYTES (128 * SMALL_PAGE)
@@ -99,20 +99,17 @@ static double time_load(const struct cpu_probe *cpu, uint64_t count)
 	return (double)(monotonic_ns() - start) / (double)(laps * count);
 }
 
-/* Until the batch ends, cycles holds the best time in ns, and error the best of another pass. */
+/* Until the batch ends, cycles holds the best time in ns. */
 static int measure_point(struct cpu_probe *cpu, struct tlb_point *point)
 {
-	double ns = INFINITY;
 	int err;
 
 	lay_out(cpu, point);
 	err = flush_tlb(cpu);
 	time_load(cpu, point->count);
 	for (int trial = 0; trial < TRIALS; trial++)
-		ns = fmin(ns, time_load(cpu, point->count));
+		point->cycles = fmin(point->cycles, time_load(cpu, point->count));
 	cpu->cycle_ns = fmin(cpu->cycle_ns, time_cycle());
-	point->error = fmin(point->error, fmax(point->cycles, ns));
-	point->cycles = fmin(point->cycles, ns);
 	return err;
 }
 
@@ -126,7 +123,7 @@ static int measure(struct tlb_probe *probe, struct tlb_point *points, size_t cou
 
 	cpu->cycle_ns = INFINITY;
 	for (size_t i = 0; i < count; i++)
-		points[i].cycles = points[i].error = INFINITY;
+		points[i].cycles = INFINITY;
 	for (int pass = 1; done < 1 && !err; pass++) {
 		for (size_t i = 0; i < count && !err; i++)
 			err = measure_point(cpu, &points[i]);
@@ -135,10 +132,8 @@ static int measure(struct tlb_probe *probe, struct tlb_point *points, size_t cou
 		if (!err)
 			err = tlb_probe_progress(probe, fmin(done, 1));
 	}
-	for (size_t i = 0; i < count; i++) {
-		points[i].error = err ? 0 : (points[i].error - points[i].cycles) / cpu->cycle_ns;
+	for (size_t i = 0; i < count; i++)
 		points[i].cycles = err ? 0 : points[i].cycles / cpu->cycle_ns;
-	}
 	return err;
 }
 

@@ -21,7 +21,8 @@ struct tlb_step {
 	double start, end;		  /* the nearest points on the two plateaus */
 	double knee, knee_low, knee_high; /* the most addresses that still fit */
 	struct tlb_rise rise;
-	bool open; /* the curve ends before the upper plateau */
+	bool open;  /* the curve lacks one of the plateaus */
+	bool noisy; /* the height is within its error */
 };
 
 struct tlb_curve {

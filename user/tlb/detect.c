@@ -10,7 +10,7 @@
 #define SAME_PLACE 1.1
 /* A narrower stride's share of a step is this many standard errors high. */
 #define LEAST_SIGMAS 3
-/* It may fall this far short: entries that are used twice outlive others in some TLBs. */
+/* And it may fall this far short, where its ramp is longer. */
 #define LEAST_SHARE 0.4
 #define CPU_LEVELS 2
 
@@ -19,6 +19,20 @@ struct curves {
 	size_t count;
 	uint64_t page_bytes;
 };
+
+/* In the order that they are collected, so that a step is listed under its best verdict. */
+enum rank {
+	RANK_LEVEL,
+	RANK_DOUBT,
+	RANK_PARTIAL,
+};
+
+static enum rank rank_of(enum tlb_verdict verdict)
+{
+	if (verdict == TLB_LEVEL || verdict == TLB_LEVEL_AT_LEAST)
+		return RANK_LEVEL;
+	return verdict == TLB_PARTIAL ? RANK_PARTIAL : RANK_DOUBT;
+}
 
 static double ratio(uint64_t a, uint64_t b)
 {
@@ -92,8 +106,10 @@ static enum tlb_verdict judge_wider(const struct curves *curves, const struct tl
 	bool doubled;
 
 	*wider = neighbour(curves, curve, step, 1, &by_range);
+	if (curve->stride == curves->page_bytes)
+		return TLB_LEVEL;
 	if (!*wider)
-		return curve->stride == curves->page_bytes ? TLB_LEVEL : TLB_LEVEL_AT_LEAST;
+		return TLB_LEVEL_AT_LEAST;
 	/* First, since a smaller level's step may lie at the same range. */
 	if (step->end < 2 * step->start && rises_by(*wider, step, 1, cycles))
 		return TLB_LEVEL;
@@ -121,17 +137,22 @@ static bool is_share(const struct tlb_rise *part, const struct tlb_rise *full, d
 static enum tlb_verdict judge_narrower(const struct curves *curves, const struct tlb_curve *curve,
 				       const struct tlb_step *step)
 {
-	struct tlb_rise rise;
+	struct tlb_rise rise, later;
 	const struct tlb_curve *narrower = neighbour(curves, curve, step, -1, &rise);
-	double share;
+	double scale, share;
 
 	if (!narrower)
 		return TLB_UNTESTED;
 	/* A cache overflows at the same count, and the tail of that could pass for half a step. */
 	if (rises_by(narrower, step, 1, step->rise.cycles))
 		return TLB_NOT_HALVED;
-	share = step->rise.cycles * ratio(narrower->stride, curve->stride);
+	scale = ratio(curve->stride, narrower->stride);
+	share = step->rise.cycles / scale;
 	if (is_share(&rise, &step->rise, share))
+		return TLB_LEVEL;
+	/* Some TLBs favour entries that are used twice, which draws the ramp out. */
+	if (tlb_curve_rise(narrower, step->start * scale, 2 * step->end * scale, &later) &&
+	    is_share(&later, &step->rise, share))
 		return TLB_LEVEL;
 	return share > LEAST_SIGMAS * rise.error ? TLB_NOT_HALVED : TLB_UNTESTED;
 }
@@ -139,11 +160,12 @@ static enum tlb_verdict judge_narrower(const struct curves *curves, const struct
 static struct tlb_finding judge(const struct curves *curves, const struct tlb_curve *curve,
 				const struct tlb_step *step)
 {
-	struct tlb_finding finding = { curve->stride, *step, TLB_NO_PLATEAU };
+	struct tlb_finding finding = { curve->stride, *step,
+				       step->open ? TLB_NO_PLATEAU : TLB_NOISY };
 	const struct tlb_curve *wider;
 	enum tlb_verdict narrower;
 
-	if (step->open)
+	if (step->open || step->noisy)
 		return finding;
 	finding.verdict = judge_wider(curves, curve, step, &wider);
 	if (finding.verdict == TLB_PARTIAL)
@@ -181,7 +203,7 @@ static bool repeats(const struct tlb_finding *finding, const struct tlb_finding 
 
 	if (overlaps(step, &known->step, scale, scale))
 		return true;
-	if (scale > 1 && known->verdict <= TLB_LEVEL_AT_LEAST)
+	if (scale > 1 && rank_of(known->verdict) == RANK_LEVEL)
 		return false;
 	return overlaps(step, &known->step, 1, 1) ||
 	       (overlaps(step, &known->step, scale, 1) &&
@@ -198,8 +220,9 @@ static bool repeats_any(const struct tlb_finding *finding, const struct tlb_find
 }
 
 /* Narrow strides come first, so that a level is taken at the least stride with its full step. */
-static void collect(const struct curves *curves, struct tlb_findings *findings, bool levels)
+static void collect(const struct curves *curves, struct tlb_findings *findings, enum rank rank)
 {
+	bool levels = rank == RANK_LEVEL;
 	struct tlb_finding *list = levels ? findings->levels : findings->doubts;
 	size_t *count = levels ? &findings->level_count : &findings->doubt_count;
 	size_t room = levels ? TLB_MAX_LEVELS : TLB_MAX_DOUBTS;
@@ -213,8 +236,7 @@ static void collect(const struct curves *curves, struct tlb_findings *findings, 
 		for (size_t j = 0; j < curve->step_count && *count < room; j++) {
 			struct tlb_finding finding = judge(curves, curve, &curve->steps[j]);
 
-			if ((finding.verdict <= TLB_LEVEL_AT_LEAST) == levels &&
-			    finding.verdict != TLB_PARTIAL &&
+			if (rank_of(finding.verdict) == rank &&
 			    !repeats_any(&finding, findings->levels, findings->level_count) &&
 			    !repeats_any(&finding, findings->doubts, findings->doubt_count))
 				list[(*count)++] = finding;
@@ -262,8 +284,8 @@ int tlb_detect(const struct tlb_series *series, struct tlb_findings *findings)
 
 	*findings = (struct tlb_findings){};
 	if (!err) {
-		collect(&curves, findings, true);
-		collect(&curves, findings, false);
+		for (enum rank rank = RANK_LEVEL; rank <= RANK_PARTIAL; rank++)
+			collect(&curves, findings, rank);
 		qsort(findings->levels, findings->level_count, sizeof(*findings->levels), by_reach);
 		if (series->page_bytes)
 			demote_table_walks(findings);

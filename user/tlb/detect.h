@@ -22,6 +22,7 @@ enum tlb_verdict {
 	TLB_NOT_HALVED,	    /* as a cache's step */
 	TLB_NOT_REPEATED,   /* absent at the wider stride */
 	TLB_NO_PLATEAU,
+	TLB_NOISY,
 	TLB_TABLE_WALK,
 };
 

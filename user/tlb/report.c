@@ -50,7 +50,9 @@ static const char *const reasons[] = {
 	[TLB_UNTESTED] = "no data at half the stride to test it with",
 	[TLB_NOT_HALVED] = "not lower at half the stride: maybe a cache",
 	[TLB_NOT_REPEATED] = "a wider stride does not show it",
-	[TLB_NO_PLATEAU] = "still rising where the sweep ends",
+	[TLB_NO_PLATEAU] = "still rising at an end of the sweep",
+	[TLB_NOISY] = "the points are too noisy",
+	[TLB_PARTIAL] = "higher at a wider stride, but no level there",
 	[TLB_TABLE_WALK] = "page tables outgrowing a cache, most likely",
 };
 

@@ -17,12 +17,14 @@
 /* A step is this many standard errors high, and this share of the plateau below it. */
 #define LEAST_SIGMAS 4
 #define LEAST_HEIGHT 0.01
+/* A rise this high is kept however unsure, so that the answer does not say "no step". */
+#define NOTABLE_HEIGHT 0.25
 /* A plateau is at least this share of its ramp's width; otherwise the rise is a drift. */
 #define LEAST_PLATEAU 0.25
 /* A point that has made this share of the rise has left the plateau. */
 #define VISIBLE 0.05
 /* The share of the rise between two points that makes a cliff. */
-#define CLIFF 0.4
+#define CLIFF 0.35
 
 /* Indices of points. */
 struct span {
@@ -135,6 +137,15 @@ static double ramp_foot(const struct tlb_curve *curve, const struct tlb_step *st
 	return slope < 0 ? step->start * n / (sx - sy / slope) : NAN;
 }
 
+/* Where the line through point @i and the one before meets the lower plateau. */
+static double local_foot(const struct tlb_curve *curve, const struct tlb_step *step, size_t i)
+{
+	double before = share_at(curve, step, i - 1),
+	       gap = count_at(curve, i) - count_at(curve, i - 1);
+
+	return count_at(curve, i - 1) - gap * fmax(before, 0) / (share_at(curve, step, i) - before);
+}
+
 static void place_knee(const struct tlb_curve *curve, struct tlb_step *step, struct span span)
 {
 	double noise_share = 3 * curve->noise / step->rise.cycles;
@@ -142,8 +153,9 @@ static void place_knee(const struct tlb_curve *curve, struct tlb_step *step, str
 	size_t steep = MAX(reaching(curve, step, span, 0.25), risen);
 	double latest = count_at(curve, steep) - 1, foot = round(ramp_foot(curve, step, span));
 	/* On a clean curve, a point on the plateau proves that its addresses fit. */
-	double earliest = noise_share > VISIBLE ? round(step->start / WINDOW) : step->start;
+	double earliest = noise_share > VISIBLE ? step->start / WINDOW : step->start;
 
+	earliest = round(fmax(earliest, local_foot(curve, step, risen)));
 	step->knee = isnan(foot) ? count_at(curve, risen - 1) : fmin(fmax(foot, earliest), latest);
 	step->knee_low = fmin(step->start, step->knee);
 	step->knee_high = fmax(count_at(curve, risen) - 1, step->knee);
@@ -161,7 +173,7 @@ static void place_knee(const struct tlb_curve *curve, struct tlb_step *step, str
  */
 static void prefer_cliff(const struct tlb_curve *curve, struct tlb_step *step, struct span span)
 {
-	size_t top = reaching(curve, step, span, 0.6);
+	size_t top = reaching(curve, step, span, 0.45);
 	double edge = count_at(curve, top - 1);
 
 	if (share_at(curve, step, top) - share_at(curve, step, top - 1) < CLIFF ||
@@ -178,12 +190,13 @@ static void add_step(struct tlb_curve *curve, struct span span)
 				 .end = count_at(curve, span.last) };
 	double least_plateau = fmin(pow(step.end / step.start, LEAST_PLATEAU), TLB_PLATEAU);
 
-	if (!tlb_curve_rise(curve, step.start, step.end, &step.rise) ||
-	    step.rise.cycles <= LEAST_SIGMAS * step.rise.error ||
-	    step.rise.cycles < LEAST_HEIGHT * step.rise.from ||
-	    step.start < count_at(curve, 0) * least_plateau)
+	if (!tlb_curve_rise(curve, step.start, step.end, &step.rise))
 		return;
-	step.open = step.end * least_plateau > count_at(curve, curve->count - 1);
+	step.noisy = step.rise.cycles <= LEAST_SIGMAS * step.rise.error;
+	step.open = step.start < count_at(curve, 0) * least_plateau ||
+		    step.end * least_plateau > count_at(curve, curve->count - 1);
+	if (step.rise.cycles < (step.noisy ? NOTABLE_HEIGHT : LEAST_HEIGHT) * step.rise.from)
+		return;
 	place_knee(curve, &step, span);
 	prefer_cliff(curve, &step, span);
 	curve->steps[curve->step_count++] = step;
