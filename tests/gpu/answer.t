@@ -77,6 +77,14 @@ check_fails "pageable memory needs HMM" 1 'ATS or HMM' fake '' -m system -y 8
 check_fails "managed memory is capped" 2 'at most 512 MiB' fake memory=1G -m unified -y 900
 check_fails "so is host memory" 2 'too much' fake '' -m pinned -y 32TiB
 check_fails "a node that is not there" 2 'no NUMA node 999|not available' fake '' -m numa-pinned -l 999 -y 8
+for pages in small transparent-huge; do
+	if fake "$small" -m numa-pinned --page-type $pages -y 128 --format json >"$tmp/out" 2>"$tmp/err" ||
+		! grep -qE 'not available|turned off|cannot ask' "$tmp/err"; then
+		check_eq "$pages pages" "$(levels "$tmp/out")" 16x2097152
+	else
+		skip "$pages pages" "$(cat "$tmp/err")"
+	fi
+done
 check_fails "a page size that x86 lacks" 1 'cannot map .* Huge16MB pages' \
 	fake '' -m numa-pinned --page-type huge16mb -y 8
 
