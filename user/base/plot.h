@@ -18,7 +18,7 @@ struct plot_line {
 
 /* A labelled place on the x axis. */
 struct plot_mark {
-	char name[48];
+	char name[64];
 	double x;
 };
 
