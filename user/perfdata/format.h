@@ -57,6 +57,8 @@ enum file_feature {
 /* The record types that the perf tool adds to the kernel's. */
 enum {
 	RECORD_TOOL_FIRST = 64,
+	/* HEADER_EVENT_TYPE, which perf has skipped since 3.11. It carries the allocation log. */
+	RECORD_IGNORED = 65,
 	RECORD_FINISHED_ROUND = 68,
 	RECORD_AUXTRACE = 71,
 	RECORD_COMPRESSED = 81,

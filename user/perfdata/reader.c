@@ -215,6 +215,9 @@ void recording_close(struct recording *recording)
 {
 	if (recording->bytes)
 		munmap(recording->bytes, recording->size);
+	while (recording->stack_count)
+		free(recording->stacks[--recording->stack_count].frames);
+	free(recording->stacks);
 	idmap_free(&recording->event_of_id);
 	json_decref(recording->statistics);
 	preamble_free(&recording->preamble);

@@ -4,6 +4,7 @@
 #define PERFDATA_READER_H
 
 #include "base/idmap.h"
+#include "perfdata/allocs.h"
 #include "perfdata/features.h"
 
 struct recording {
@@ -13,6 +14,9 @@ struct recording {
 	/* These two are final once the last record has been read. */
 	bool cut;	     /* its recorder did not finish, or its end is missing */
 	uint64_t damaged_at; /* the offset where reading had to stop, or 0 */
+	/* Of the allocation log, by id. The array moves as a replay goes on; the frames stay. */
+	struct alloc_stack *stacks;
+	size_t stack_count;
 
 	uint8_t *bytes;
 	size_t size;
@@ -44,6 +48,9 @@ typedef int record_visitor(void *context, const struct record *record);
 
 /* Visits the kernel's records in order of time, until one gives an error. */
 int recording_replay(struct recording *recording, record_visitor *visit, void *context);
+/* The same, with the allocation log's events among them unless @visit_alloc is NULL. */
+int recording_replay_allocs(struct recording *recording, record_visitor *visit,
+			    alloc_visitor *visit_alloc, void *context);
 
 /* Finds the event and the time, which is 0 if there is none. False: the record is damaged. */
 bool record_locate(const struct recording *recording, struct record *record);

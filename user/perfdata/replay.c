@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 
 #include "base/array.h"
+#include "perfdata/alloc_codec.h"
 #include "perfdata/reader.h"
 
 /* Pages that have been replayed are given back in steps of this size. */
@@ -15,11 +16,13 @@
 struct run {
 	struct record next;
 	struct cursor rest;
+	struct alloc_event *alloc; /* of a batch of the allocation log; @next has only its time */
 };
 
 struct replay {
 	struct recording *recording;
 	record_visitor *visit;
+	alloc_visitor *visit_alloc;
 	void *context;
 	struct run *heap;
 	size_t run_count;
@@ -70,21 +73,110 @@ static void sift_down(struct run *heap, size_t count)
 	}
 }
 
-static int add_run(struct replay *replay, const uint8_t *start, const uint8_t *end)
+static int push_run(struct replay *replay, struct run run)
 {
-	struct run run = { .rest = { .at = start, .left = end - start } }, *heap;
-	int err;
+	int err = array_append(replay->heap, replay->run_count, run);
+	struct run *heap = replay->heap;
 
-	if (!take_record(replay->recording, &run.rest, &run.next))
-		return 0;
-	err = array_append(replay->heap, replay->run_count, run);
-	if (err)
+	if (err) {
+		free(run.alloc);
 		return err;
-	heap = replay->heap;
+	}
 	for (size_t i = replay->run_count - 1; i && is_before(&heap[i], &heap[(i - 1) / 2]);
 	     i = (i - 1) / 2)
 		swap(&heap[i], &heap[(i - 1) / 2]);
 	return 0;
+}
+
+static int add_run(struct replay *replay, const uint8_t *start, const uint8_t *end)
+{
+	struct run run = { .rest = { .at = start, .left = end - start } };
+
+	return take_record(replay->recording, &run.rest, &run.next) ? push_run(replay, run) : 0;
+}
+
+static bool take_alloc(struct recording *recording, struct run *run)
+{
+	size_t position = run->rest.at - recording->bytes;
+
+	if (!run->rest.left)
+		return false;
+	if (!alloc_decode(&run->rest, run->alloc)) {
+		recording->damaged_at = recording->damaged_at ?: position;
+		return false;
+	}
+	run->next.time = run->alloc->time;
+	return true;
+}
+
+static int add_batch(struct replay *replay, struct cursor body, uint64_t *newest)
+{
+	struct run run = { .alloc = malloc(sizeof(*run.alloc)) };
+	struct alloc_batch_body batch;
+
+	if (!run.alloc)
+		return error_nomem();
+	cursor_copy(&body, &batch, sizeof(batch));
+	run.rest = cursor_take(&body, batch.size, 1);
+	*run.alloc = (struct alloc_event){ .pid = batch.pid,
+					   .tid = batch.tid,
+					   .time = batch.first_time };
+	*newest = MAX(*newest, batch.last_time);
+	if (take_alloc(replay->recording, &run))
+		return push_run(replay, run);
+	free(run.alloc);
+	return 0;
+}
+
+static int add_stack(struct recording *recording, struct cursor body)
+{
+	struct alloc_stack_body head;
+	struct alloc_stack *stack;
+	struct cursor frames;
+
+	cursor_copy(&body, &head, sizeof(head));
+	frames = cursor_take(&body, head.depth, sizeof(*stack->frames));
+	/* Each id takes some bytes of the file, which bounds the table. */
+	if (!frames.left || head.depth > ALLOC_MAX_FRAMES || head.id > recording->size / 4)
+		return 0;
+	while (recording->stack_count <= head.id)
+		if (array_append(recording->stacks, recording->stack_count, (struct alloc_stack){}))
+			return -ENOMEM;
+	stack = &recording->stacks[head.id];
+	if (stack->depth)
+		return 0;
+	stack->frames = malloc(frames.left);
+	if (!stack->frames)
+		return error_nomem();
+	memcpy(stack->frames, frames.at, frames.left);
+	stack->depth = head.depth;
+	return 0;
+}
+
+static int scan_allocs(struct replay *replay, struct cursor body, uint64_t *newest)
+{
+	if (body.left < PERFDATA_MAGIC_SIZE)
+		return 0;
+	if (!memcmp(body.at, ALLOC_EVENTS_MAGIC, PERFDATA_MAGIC_SIZE))
+		return add_batch(replay, body, newest);
+	if (!memcmp(body.at, ALLOC_STACK_MAGIC, PERFDATA_MAGIC_SIZE))
+		return add_stack(replay->recording, body);
+	return 0;
+}
+
+static int deliver(struct replay *replay, struct run *run)
+{
+	const struct recording *recording = replay->recording;
+	struct alloc_event *alloc = run->alloc;
+
+	if (!alloc)
+		return run->next.header.type < RECORD_TOOL_FIRST ?
+			       replay->visit(replay->context, &run->next) :
+			       0;
+	/* A cut can come between a stack's first use and its frames. */
+	if (alloc->stack >= recording->stack_count || !recording->stacks[alloc->stack].depth)
+		alloc->stack = 0;
+	return replay->visit_alloc(replay->context, alloc);
 }
 
 static int deliver_until(struct replay *replay, uint64_t limit)
@@ -92,14 +184,15 @@ static int deliver_until(struct replay *replay, uint64_t limit)
 	struct run *first = replay->heap;
 
 	while (replay->run_count && first->next.time <= limit) {
-		if (first->next.header.type < RECORD_TOOL_FIRST) {
-			int err = replay->visit(replay->context, &first->next);
+		int err = deliver(replay, first);
 
-			if (err)
-				return err;
-		}
-		if (!take_record(replay->recording, &first->rest, &first->next))
+		if (err)
+			return err;
+		if (first->alloc ? !take_alloc(replay->recording, first) :
+				   !take_record(replay->recording, &first->rest, &first->next)) {
+			free(first->alloc);
 			*first = first[--replay->run_count];
+		}
 		sift_down(first, replay->run_count);
 	}
 	return 0;
@@ -137,6 +230,11 @@ static int scan_round(struct replay *replay, struct cursor *data, uint64_t *newe
 		    record.header.type == RECORD_COMPRESSED2)
 			return error_input("%s is compressed: run perf record without -z",
 					   recording->path);
+		if (record.header.type == RECORD_IGNORED && replay->visit_alloc) {
+			err = scan_allocs(replay, record.body, newest);
+			if (err)
+				return err;
+		}
 		if (record.time < previous) {
 			err = add_run(replay, start, position);
 			if (err)
@@ -148,9 +246,10 @@ static int scan_round(struct replay *replay, struct cursor *data, uint64_t *newe
 	return add_run(replay, start, data->at);
 }
 
-int recording_replay(struct recording *recording, record_visitor *visit, void *context)
+int recording_replay_allocs(struct recording *recording, record_visitor *visit,
+			    alloc_visitor *visit_alloc, void *context)
 {
-	struct replay replay = { .recording = recording, .visit = visit, .context = context };
+	struct replay replay = { recording, visit, visit_alloc, .context = context };
 	struct cursor data = recording->data;
 	uint64_t newest = 0;
 	int err = 0;
@@ -163,6 +262,13 @@ int recording_replay(struct recording *recording, record_visitor *visit, void *c
 		release_before(&replay, round);
 	}
 	err = err ?: deliver_until(&replay, UINT64_MAX);
+	while (replay.run_count)
+		free(replay.heap[--replay.run_count].alloc);
 	free(replay.heap);
 	return err;
+}
+
+int recording_replay(struct recording *recording, record_visitor *visit, void *context)
+{
+	return recording_replay_allocs(recording, visit, NULL, context);
 }
