@@ -44,5 +44,5 @@ demo:
 # Each script in tests/bench prints its own figures; BENCHES= picks some.
 BENCHES ?= $(sort $(wildcard tests/bench/*.sh))
 bench:
-	$(call prepare,$(TEST_PACKAGES) hyperfine time,test-programs)
+	$(call prepare,$(TEST_PACKAGES) $(BENCH_PACKAGES) hyperfine time,test-programs)
 	@for bench in $(BENCHES); do $$bench || exit; done

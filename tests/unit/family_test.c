@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* With software events, which need no PMU. tests/vm/regions.t has the hardware ones. */
+/* With software events, which need no PMU. tests/vm/library.t has the hardware ones. */
 #include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>

@@ -21,6 +21,7 @@ static const struct command commands[] = {
 	{ "status", command_status, "Show what is enabled, read back from the registers" },
 	{ "read", command_read, "Print the totals of the enabled events" },
 	{ "disable", command_disable, "Restore the registers and the kernel's settings" },
+	{ "regions", command_regions, "Count the named regions of a program, and explain the tail" },
 	{ "record", command_record, "Sample the memory accesses of a command" },
 	{ "report", command_report, "Show which threads of a recording used which nodes" },
 	{ "tlb", command_tlb, "Find the TLB levels of a GPU or CPU" },

@@ -127,27 +127,6 @@ static bool rusage_has(const struct event *event)
 		event->software == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
 }
 
-static uint64_t timeval_ns(struct timeval time)
-{
-	return time.tv_sec * NSEC_PER_SEC + time.tv_usec * UINT64_C(1000);
-}
-
-uint64_t source_from_rusage(enum perf_sw_ids id, const struct rusage *usage)
-{
-	switch (id) {
-	case PERF_COUNT_SW_CONTEXT_SWITCHES:
-		return usage->ru_nvcsw + usage->ru_nivcsw;
-	case PERF_COUNT_SW_PAGE_FAULTS:
-		return usage->ru_minflt + usage->ru_majflt;
-	case PERF_COUNT_SW_PAGE_FAULTS_MIN:
-		return usage->ru_minflt;
-	case PERF_COUNT_SW_PAGE_FAULTS_MAJ:
-		return usage->ru_majflt;
-	default:
-		return timeval_ns(usage->ru_utime) + timeval_ns(usage->ru_stime);
-	}
-}
-
 enum source_kind source_of(const struct source *source, const struct event *event)
 {
 	if (event->kind == EVENT_HARDWARE)

@@ -53,6 +53,26 @@ int source_assign(const struct source *source, struct event_list *events);
 
 /* What counts an admitted event. Software events come from perf_event, or failing that rusage. */
 enum source_kind source_of(const struct source *source, const struct event *event);
-uint64_t source_from_rusage(enum perf_sw_ids id, const struct rusage *usage);
+
+static inline uint64_t source_time_ns(struct timeval time)
+{
+	return time.tv_sec * NSEC_PER_SEC + time.tv_usec * UINT64_C(1000);
+}
+
+static inline uint64_t source_from_rusage(enum perf_sw_ids id, const struct rusage *usage)
+{
+	switch (id) {
+	case PERF_COUNT_SW_CONTEXT_SWITCHES:
+		return usage->ru_nvcsw + usage->ru_nivcsw;
+	case PERF_COUNT_SW_PAGE_FAULTS:
+		return usage->ru_minflt + usage->ru_majflt;
+	case PERF_COUNT_SW_PAGE_FAULTS_MIN:
+		return usage->ru_minflt;
+	case PERF_COUNT_SW_PAGE_FAULTS_MAJ:
+		return usage->ru_majflt;
+	default:
+		return source_time_ns(usage->ru_utime) + source_time_ns(usage->ru_stime);
+	}
+}
 
 #endif

@@ -7,11 +7,11 @@ vm=$(dirname "$0")
 . "$vm/../tap.sh"
 
 # in_guest 'OPTIONS' 'VARIABLES' CHECKS...: boots once, sources those files of checks/ with the
-# variables set, and adds their results to this test's.
+# variables set, and adds their results to this test's. $extra_files may hold more --add options.
 in_guest() {
 	options=$1 script="$2; . lib.sh"
 	shift 2
-	files="--add $vm/../tap.sh --add $vm/checks/lib.sh"
+	files="--add $vm/../tap.sh --add $vm/checks/lib.sh ${extra_files-}"
 	for name; do
 		files="$files --add $vm/checks/$name.sh"
 		script="$script; . $name.sh"
