@@ -53,10 +53,7 @@ static int prepare(const struct config *config, struct fault *fault)
 
 	if (!config->hold_counters)
 		return 0;
-	/* Before a guard can push them aside, see that no one's events are running. */
-	err = hw.needs_guard ? counters_check_idle(&config->cpus, fault) : 0;
-	if (!err && !owner)
-		err = ownership_take(fault);
+	err = owner ? 0 : ownership_take(fault);
 	if (err)
 		return err;
 

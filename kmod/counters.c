@@ -138,7 +138,7 @@ static void stop_cpu(unsigned int cpu)
 	smp_call_function_single(cpu, stop_here, NULL, true);
 }
 
-int counters_check_idle(const struct cpumask *cpus, struct fault *fault)
+static int check_idle(const struct cpumask *cpus, struct fault *fault)
 {
 	unsigned int cpu;
 	int err = 0;
@@ -151,7 +151,7 @@ int counters_check_idle(const struct cpumask *cpus, struct fault *fault)
 
 int counters_prepare(const struct cpumask *cpus, struct fault *fault)
 {
-	int err = counters_check_idle(cpus, fault);
+	int err = check_idle(cpus, fault);
 
 	if (!err && !active)
 		err = call_on(cpumask_first(cpus), test_here, fault);

@@ -17,8 +17,6 @@ struct counters_reading {
 int counters_init(void);
 void counters_exit(void);
 
-/* Refuses if, on one of @cpus, a counter runs that is not ours. */
-int counters_check_idle(const struct cpumask *cpus, struct fault *fault);
 /* With ownership: makes sure that counters_start() will work on @cpus. */
 int counters_prepare(const struct cpumask *cpus, struct fault *fault);
 /* @config must last until counters_stop(). */

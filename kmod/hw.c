@@ -100,6 +100,16 @@ int hw_check_idle(struct fault *fault)
 	return 0;
 }
 
+int hw_first_running(void)
+{
+	unsigned int counter;
+
+	for (counter = 0; counter < HW_COUNTER_IDS; counter++)
+		if (read_select(counter) & SELECT_EN)
+			return counter;
+	return -1;
+}
+
 int hw_take(struct fault *fault)
 {
 	struct hw_cpu *cpu = this_cpu_ptr(hw_cpus);

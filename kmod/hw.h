@@ -78,6 +78,8 @@ static inline bool hw_is_absent(const struct hw_cpu *cpu, const struct pmubench_
 
 /* Refuses if a counter is running that is not ours, or a register cannot be read. */
 int hw_check_idle(struct fault *fault);
+/* Of all that this core has, even those that events may not use; -1 if none is running. */
+int hw_first_running(void);
 /* Likewise; then saves the registers. */
 int hw_take(struct fault *fault);
 void hw_give_back(void);

@@ -7,6 +7,7 @@
  * does not record. There an exclusive event on each CPU, the guard, keeps its other events off.
  */
 #include <linux/percpu.h>
+#include <linux/smp.h>
 #include <asm/nmi.h>
 
 #include "hw.h"
@@ -58,6 +59,28 @@ static int guard_cpu(unsigned int cpu)
 	return 0;
 }
 
+static void find_running(void *counter)
+{
+	*(int *)counter = hw_first_running();
+}
+
+/* A guard would push perf's events aside in silence, on whichever CPU and counter they are. */
+static int check_unused(struct fault *fault)
+{
+	unsigned int cpu;
+	int counter = -1;
+
+	for_each_cpu(cpu, &machine_cpus) {
+		smp_call_function_single(cpu, find_running, &counter, true);
+		if (counter >= 0) {
+			fault->culprit.cpu = cpu;
+			fault->culprit.counter = counter;
+			return refuse(fault, -EBUSY, HELD);
+		}
+	}
+	return 0;
+}
+
 static int guard_all(struct fault *fault)
 {
 	unsigned int cpu;
@@ -88,7 +111,7 @@ int ownership_take(struct fault *fault)
 			return refuse(fault, -EBUSY, HELD);
 		}
 	}
-	err = hw.needs_guard ? guard_all(fault) : 0;
+	err = hw.needs_guard ? check_unused(fault) ?: guard_all(fault) : 0;
 	if (err)
 		ownership_release();
 	return err;
