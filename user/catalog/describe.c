@@ -197,13 +197,13 @@ void catalog_describe(const struct event_cpu *cpu, const struct event_list *list
 	table_column(table, "formula", "formula", UNIT_NONE);
 	for (const struct metric *metric = metrics->metrics;
 	     metric < metrics->metrics + metrics->count; metric++)
-		table_row(table, json_pack("{so so ss?}", "name", value_text(metric->name),
+		table_row(table, json_pack("{so so ss}", "name", value_text(metric->name),
 					   "formula", value_text(metric->formula), "unit",
-					   metric->unit == METRIC_PERCENT ? "percent" : NULL));
+					   metric->unit == METRIC_PERCENT ? "%" : ""));
 }
 
 struct listing {
-	const struct event_cpu *cpu;
+	struct event_cpu cpu;
 	char *pattern;
 	struct table *table;
 	json_t *seen;
@@ -216,11 +216,11 @@ static void offer(struct listing *listing, const char *name)
 	json_t *row;
 
 	if (fnmatch(listing->pattern, name, FNM_CASEFOLD) || json_object_get(listing->seen, name) ||
-	    event_parse(listing->cpu, name, &event))
+	    event_parse(&listing->cpu, name, &event))
 		return;
 	json_object_set_new(listing->seen, name, json_true());
 	row = encoding_row(&event);
-	json_object_set_new(row, "counters", allowed_of(listing->cpu, &event));
+	json_object_set_new(row, "counters", allowed_of(&listing->cpu, &event));
 	table_row(listing->table, row);
 }
 
@@ -239,11 +239,12 @@ static void list_columns(struct table *table, bool hybrid)
 
 int catalog_list(const struct event_cpu *cpu, const char *pattern, struct result *result)
 {
-	struct listing listing = { .cpu = cpu, .table = result_table(result, "events", NULL) };
+	struct listing listing = { .cpu = *cpu, .table = result_table(result, "events", NULL) };
 	size_t position = 0, vendor_events = 0;
 
 	if (asprintf(&listing.pattern, strpbrk(pattern, "*?[") ? "%s" : "*%s*", pattern) < 0)
 		return error_nomem();
+	listing.cpu.hurried = true;
 	listing.seen = json_object();
 	name_cpu(cpu, result);
 	list_columns(listing.table, cpu->core_types == EVENT_BOTH_CORE_TYPES);

@@ -46,13 +46,15 @@ bool encoding_set(uint64_t *config, uint64_t field, uint64_t value)
 
 uint64_t encoding_valid_bits(const struct core *core)
 {
+	uint64_t valid = SELECT_COMMON;
+
 	if (core->family & AMD)
-		return SELECT_COMMON | SELECT_AMD_CODE;
-	return SELECT_COMMON |
-	       (core->family & (TO_SKYLAKE | KNIGHTS_LANDING | OTHER_INTEL) ? SELECT_ANY : 0) |
-	       (core->family & (LION_COVE | CRESTMONT | OTHER_INTEL) ?
-			SELECT_EQUAL | SELECT_UMASK2 :
-			0);
+		valid |= SELECT_AMD_CODE;
+	if (core->family & (TO_SKYLAKE | KNIGHTS_LANDING | OTHER_INTEL))
+		valid |= SELECT_ANY;
+	if (core->family & (LION_COVE | CRESTMONT | OTHER_INTEL))
+		valid |= SELECT_EQUAL | SELECT_UMASK2;
+	return valid;
 }
 
 /* Intel writes fixed counter n as event 0 with the unit mask n + 1. */

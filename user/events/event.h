@@ -26,6 +26,8 @@ struct event_cpu {
 	struct cpu_model model;
 	bool hybrid;		 /* perf has the PMUs cpu_core and cpu_atom */
 	unsigned int core_types; /* a bit for each: 1, or on a hybrid 3 unless the ID names one */
+	/* Parsing leaves out libpfm4 and the search for near names, which take milliseconds. */
+	bool hurried;
 	/* From --event-table, as table.h describes them; searched before the built-in names. */
 	char *tables[EVENT_CORE_TYPES];
 };
@@ -66,9 +68,11 @@ struct event_list {
 	struct event events[EVENT_LIST_MAX];
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): @type is declared here */
 #define for_each_core_type(type, types)                                  \
 	for (unsigned int type = 0; (type) < EVENT_CORE_TYPES; (type)++) \
 		if (BIT(type) & (types))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* ---- Processors ---- */
 

@@ -130,9 +130,12 @@ static const char *const software[] = {
 static const char *const aliases[] = {
 	"cycles|cpu-cycles",
 	"branches|branch-instructions",
-	"branch-misses",
+	"branch-misses", /* which would read as a cache event */
+	"ref-cycles|ref-cpu-cycles",
 	"stalled-cycles-frontend|idle-cycles-frontend",
 	"stalled-cycles-backend|idle-cycles-backend",
+	"minor-faults|page-faults-min",
+	"major-faults|page-faults-maj",
 	"page-faults|faults",
 	"context-switches|cs",
 	"cpu-migrations|migrations",

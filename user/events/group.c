@@ -73,6 +73,8 @@ static const struct recipe {
 	{ "tlb", INTEL, NULL,
 	  { MPKI("dtlb", "(dtlb_load_misses.walk_completed + dtlb_store_misses.walk_completed)"),
 	    MPKI("itlb", "itlb_misses.walk_completed") } },
+	{ "tlb", INTEL, NULL,
+	  { MPKI("dtlb", "(dTLB-load-misses + dTLB-store-misses)"), MPKI("itlb", "iTLB-load-misses") } },
 	{ "tlb", ZEN, NULL, { MPKI("dtlb", "dTLB-load-misses"), MPKI("itlb", "iTLB-load-misses") } },
 
 	{ "numa", INTEL, NULL,
@@ -112,40 +114,42 @@ static const struct recipe {
 /* clang-format on */
 
 /* A group is worked out apart, so that none of the user's names can stand in for its events. */
-struct dish {
+struct group {
 	struct event_list events;
 	struct metric_list metrics;
 };
 
-static bool cook(const struct event_cpu *cpu, const struct recipe *recipe, bool everywhere,
-		 struct dish *dish)
+static bool follow_recipe(const struct event_cpu *cpu, const struct recipe *recipe, bool everywhere,
+			  struct group *group)
 {
 	int err = 0;
 
 	if (!(recipe->families & core_of(cpu, __builtin_ctz(cpu->core_types)).family))
 		return false;
-	dish->events.count = dish->metrics.count = 0;
+	group->events.count = group->metrics.count = 0;
 	if (recipe->named_events)
-		err = events_parse(cpu, recipe->named_events, &dish->events);
+		err = events_parse(cpu, recipe->named_events, &group->events);
 	for (size_t i = 0; !err && i < FORMULAS_MAX && recipe->formulas[i]; i++)
-		err = metrics_parse(cpu, recipe->formulas[i], &dish->events, &dish->metrics);
-	for (size_t i = 0; !err && i < dish->events.count; i++)
-		if (everywhere && dish->events.events[i].absent_types)
+		err = metrics_parse(cpu, recipe->formulas[i], &group->events, &group->metrics);
+	for (size_t i = 0; !err && i < group->events.count; i++)
+		if (everywhere && group->events.events[i].absent_types)
 			return false;
 	return !err;
 }
 
 /* On a hybrid, a recipe for one type of core is the last resort. */
-static int choose(const struct event_cpu *cpu, const char *group, struct dish *dish)
+static int choose(const struct event_cpu *cpu, const char *name, struct group *group)
 {
-	struct text_guess guess = { .typed = group };
+	struct text_guess guess = { .typed = name };
+	struct event_cpu hurried = *cpu;
 
+	hurried.hurried = true;
 	for (size_t i = 0; i < 2 * ARRAY_SIZE(recipes); i++) {
 		const struct recipe *recipe = &recipes[i % ARRAY_SIZE(recipes)];
 
 		text_guess_try(&guess, recipe->group);
-		if (!strcasecmp(group, recipe->group) &&
-		    cook(cpu, recipe, i < ARRAY_SIZE(recipes), dish))
+		if (!strcasecmp(name, recipe->group) &&
+		    follow_recipe(&hurried, recipe, i < ARRAY_SIZE(recipes), group))
 			return 0;
 	}
 	if (guess.best && !guess.distance)
@@ -164,14 +168,14 @@ static void add_suffix(char *name, size_t size, unsigned int modes)
 		snprintf(name + length, size - length, ":%s", event_mode_name(modes));
 }
 
-static int serve(struct dish *dish, unsigned int modes, struct event_list *events,
-		 struct metric_list *metrics)
+static int merge_group(struct group *group, unsigned int modes, struct event_list *events,
+		       struct metric_list *metrics)
 {
 	unsigned int indices[EVENT_LIST_MAX];
 	int err = 0;
 
-	for (size_t i = 0; i < dish->events.count; i++) {
-		struct event *event = &dish->events.events[i];
+	for (size_t i = 0; i < group->events.count; i++) {
+		struct event *event = &group->events.events[i];
 		int index;
 
 		event->modes = modes ?: PMUBENCH_MODE_ALL;
@@ -182,8 +186,8 @@ static int serve(struct dish *dish, unsigned int modes, struct event_list *event
 			return index;
 		indices[i] = index;
 	}
-	for (size_t i = 0; !err && i < dish->metrics.count; i++) {
-		struct metric *metric = &dish->metrics.metrics[i];
+	for (size_t i = 0; !err && i < group->metrics.count; i++) {
+		struct metric *metric = &group->metrics.metrics[i];
 
 		add_suffix(metric->name, sizeof(metric->name), modes);
 		metric_renumber(metric, indices);
@@ -195,17 +199,17 @@ static int serve(struct dish *dish, unsigned int modes, struct event_list *event
 static int add_group(const struct event_cpu *cpu, char *name, struct event_list *events,
 		     struct metric_list *metrics)
 {
-	struct dish *dish = malloc(sizeof(*dish));
+	struct group *group = malloc(sizeof(*group));
 	char *modifiers = name;
 	unsigned int modes = 0;
 	int err;
 
-	if (!dish)
+	if (!group)
 		return error_nomem();
 	strsep(&modifiers, ":");
 	err = modifiers ? spell_modes(modifiers, &modes) : 0;
-	err = err ?: choose(cpu, name, dish) ?: serve(dish, modes, events, metrics);
-	free(dish);
+	err = err ?: choose(cpu, name, group) ?: merge_group(group, modes, events, metrics);
+	free(group);
 	return err ? error_input("group '%.40s': %s", name, error_message()) : 0;
 }
 
@@ -223,4 +227,35 @@ int groups_parse(const struct event_cpu *cpu, const char *names, struct event_li
 		err = add_group(cpu, name, events, metrics);
 	free(copy);
 	return err;
+}
+
+/* Adds the group's metrics for each mode in which @events has all that it needs. */
+static void recognize(const struct group *group, const struct event_list *events,
+		      struct group *trial, struct metric_list *metrics)
+{
+	static const unsigned int modes[] = { 0, PMUBENCH_MODE_USER, PMUBENCH_MODE_KERNEL };
+
+	for (size_t i = 0; i < ARRAY_SIZE(modes); i++) {
+		struct event_list grown = *events;
+		size_t before = metrics->count;
+
+		*trial = *group;
+		if (merge_group(trial, modes[i], &grown, metrics) || grown.count > events->count)
+			metrics->count = before;
+	}
+}
+
+int groups_recognize(const struct event_cpu *cpu, const struct event_list *events,
+		     struct metric_list *metrics)
+{
+	struct group *groups = calloc(2, sizeof(*groups));
+
+	if (!groups)
+		return error_nomem();
+	for (size_t i = 0; i < ARRAY_SIZE(recipes); i++)
+		if ((!i || strcmp(recipes[i].group, recipes[i - 1].group)) &&
+		    !choose(cpu, recipes[i].group, &groups[0]))
+			recognize(&groups[0], events, &groups[1], metrics);
+	free(groups);
+	return 0;
 }

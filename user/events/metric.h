@@ -60,6 +60,10 @@ void metric_renumber(struct metric *metric, const unsigned int *indices);
 int groups_parse(const struct event_cpu *cpu, const char *names, struct event_list *events,
 		 struct metric_list *metrics);
 
+/* Appends the metrics of the groups whose events are all in @events. */
+int groups_recognize(const struct event_cpu *cpu, const struct event_list *events,
+		     struct metric_list *metrics);
+
 /* Shown as @scale * count / the base's count, then @label: "3.1% of branches", "2.4 per cycle". */
 struct event_ratio {
 	size_t base; /* in the list */

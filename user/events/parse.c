@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* One event: which spelling it is, and what it means on each type of core. */
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,7 +40,8 @@ int spell_name(const struct core *core, const char *name, struct spelled *spelle
 					 cpu_model_id(&core->cpu->model).text);
 	if (generic == GENERIC_FOUND || event_table_find(core, name, &spelled->encoding))
 		return 0;
-	return explain_unknown(core->cpu, name);
+	return core->cpu->hurried ? error_not_on_core("unknown name") :
+				    explain_unknown(core->cpu, name);
 }
 
 static int check_pmu(const struct core *core, const char *pmu)
@@ -86,7 +88,8 @@ static int spell_name_or_libpfm(const struct core *core, const char *text, char 
 
 	if (!err && modifiers)
 		err = spell_modifiers(core, modifiers, spelled);
-	if (!err || spelled->raw || generic_hardware(core, name, &unused) != GENERIC_UNKNOWN)
+	if (!err || core->cpu->hurried || spelled->raw ||
+	    generic_hardware(core, name, &unused) != GENERIC_UNKNOWN)
 		return err;
 
 	snprintf(reason, sizeof(reason), "%s", error_message());
@@ -221,17 +224,33 @@ static int parse_hardware(const struct event_cpu *cpu, const char *text, struct 
 	return found->raw ? check_raw(cpu, found->label, event) : 0;
 }
 
+/* libpfm4 spells generic events "perf::CYCLES", or after the kernel's constants. */
+static void respell_generic(char *text)
+{
+	size_t pmu = strncasecmp(text, "perf::", 6) ? 0 : 6;
+	bool constant = !fnmatch("PERF_COUNT_[HS]W_*", text + pmu, FNM_CASEFOLD);
+	const char *name = text + pmu + (constant ? strlen("PERF_COUNT_HW_") : 0);
+
+	memmove(text, name, strlen(name) + 1);
+	while (constant && (text = strchr(text, '_')))
+		*text = '-';
+}
+
 static int parse_any(const struct event_cpu *cpu, const char *text, struct event *event,
 		     struct spelled *found)
 {
-	char copy[SPELLING_MAX], *modifiers = copy;
+	char plain[SPELLING_MAX], copy[SPELLING_MAX], *modifiers = copy;
 	enum perf_sw_ids software;
 
+	*event = (struct event){};
+	*found = (struct spelled){};
 	if (strlen(text) >= sizeof(copy))
 		return error_input("it is longer than %zu characters", sizeof(copy) - 1);
-	snprintf(copy, sizeof(copy), "%s", text);
+	snprintf(plain, sizeof(plain), "%s", text);
+	respell_generic(plain);
+	memcpy(copy, plain, sizeof(copy));
 	if (!generic_software(trim(strsep(&modifiers, ":")), &software))
-		return parse_hardware(cpu, text, event, found);
+		return parse_hardware(cpu, plain, event, found);
 
 	*event = (struct event){ .kind = EVENT_SOFTWARE,
 				 .software = software,
@@ -241,11 +260,14 @@ static int parse_any(const struct event_cpu *cpu, const char *text, struct event
 
 int event_parse(const struct event_cpu *cpu, const char *text, struct event *event)
 {
-	struct spelled found = {};
+	struct event_cpu hurried = *cpu;
+	struct spelled found;
 	int err;
 
-	*event = (struct event){};
-	err = parse_any(cpu, text, event, &found);
+	hurried.hurried = true;
+	err = parse_any(&hurried, text, event, &found);
+	if (err && !cpu->hurried)
+		err = parse_any(cpu, text, event, &found);
 	if (!err && !*found.label && strlen(text) >= sizeof(event->name))
 		err = error_input("it is too long to be its own name: add name=");
 	if (err)

@@ -85,7 +85,8 @@ static int suggest(const struct event_cpu *cpu, const char *typed)
 		return error_not_on_core(
 			"unknown name: this CPU (%s) has generic and raw events only, unless --event-table gives more",
 			cpu_model_id(&cpu->model).text);
-	return error_not_on_core("unknown name: 'pmubench-ctl list' shows this CPU's events");
+	return error_not_on_core(
+		"unknown name: 'pmubench-ctl list' shows the events of this CPU's cores; tracepoints and other PMUs cannot be counted");
 }
 
 int explain_unknown(const struct event_cpu *cpu, const char *name)

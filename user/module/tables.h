@@ -4,6 +4,7 @@
 #define MODULE_TABLES_H
 
 #include "base/result.h"
+#include "events/metric.h"
 #include "module/control.h"
 
 void status_describe(const struct module_status *status, struct result *result);

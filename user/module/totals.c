@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -61,6 +62,50 @@ static void note_distrust(const struct event_list *list, const struct module_tot
 	}
 }
 
+/* Finding them takes too long to repeat at every interval. */
+static const struct metric_list *enabled_metrics(const struct module_status *status)
+{
+	static struct metric_list metrics;
+	static uint64_t enabled_at;
+
+	if (enabled_at != status->enabled_at) {
+		struct event_cpu cpu = event_cpu_host();
+
+		metrics.count = 0;
+		groups_recognize(&cpu, &status->config.events, &metrics);
+		enabled_at = status->enabled_at;
+	}
+	return &metrics;
+}
+
+static void describe_metrics(const struct module_status *status, const struct module_totals *before,
+			     const struct module_totals *now, struct result *result)
+{
+	const struct metric_list *metrics = enabled_metrics(status);
+	double counts[PMUBENCH_MAX_EVENTS];
+	struct table *table;
+
+	if (!metrics->count)
+		return;
+	for (size_t i = 0; i < status->config.events.count; i++) {
+		json_t *count = sum(before, now, i, 0, now->count);
+
+		counts[i] = json_is_integer(count) ? json_number_value(count) : NAN;
+		json_decref(count);
+	}
+	table = result_table(result, "metrics", NULL);
+	table_column(table, "name", "metric", UNIT_NONE);
+	table_column(table, "value", "value", UNIT_NONE);
+	table_column(table, "unit", "unit", UNIT_NONE);
+	for (size_t i = 0; i < metrics->count; i++) {
+		const struct metric *metric = &metrics->metrics[i];
+
+		table_row(table, json_pack("{ss so ss}", "name", metric->name, "value",
+					   value_real(metric_value(metric, counts, NAN)), "unit",
+					   metric->unit == METRIC_PERCENT ? "%" : ""));
+	}
+}
+
 void totals_describe(const struct module_status *status, const struct module_totals *before,
 		     const struct module_totals *now, bool per_cpu, struct result *result)
 {
@@ -93,5 +138,6 @@ void totals_describe(const struct module_status *status, const struct module_tot
 						   "name", value_text(list->events[e].name), "mode",
 						   event_mode_name(list->events[e].modes), "count",
 						   sum(before, now, e, i, step)));
+	describe_metrics(status, before, now, result);
 	note_distrust(list, now, result);
 }
