@@ -30,7 +30,7 @@ say = $(if $(V),,@printf '  %-7s %s\n' $(1) $(2))
 
 objects = $(patsubst %.c,build/obj/%.o,$(1))
 CLI_SOURCES := $(wildcard user/cli/*.c)
-FEATURE_SOURCES := $(filter-out $(CLI_SOURCES),$(wildcard user/*/*.c))
+FEATURE_SOURCES := $(filter-out $(CLI_SOURCES) user/preload/%,$(wildcard user/*/*.c))
 EXAMPLES := $(patsubst %.c,build/%,$(wildcard examples/*.c))
 
 .PHONY: all tool clean libraries

@@ -171,11 +171,25 @@ static int put_memory(FILE *file, const struct machine *machine)
 	return err;
 }
 
-static void put_pmu(FILE *file, const struct file_event *event)
+/* The events of one PMU are next to each other. */
+static bool begins_pmu(const struct file_event *events, size_t index)
 {
-	put_u32(file, 1);
-	put_u32(file, event->attr.type);
-	put_string(file, *event->pmu ? event->pmu : "software");
+	return !index || events[index].attr.type != events[index - 1].attr.type;
+}
+
+static void put_pmus(FILE *file, const struct file_event *events, size_t count)
+{
+	uint32_t pmus = 0;
+
+	for (size_t i = 0; i < count; i++)
+		pmus += begins_pmu(events, i);
+	put_u32(file, pmus);
+	for (size_t i = 0; i < count; i++) {
+		if (!begins_pmu(events, i))
+			continue;
+		put_u32(file, events[i].attr.type);
+		put_string(file, *events[i].pmu ? events[i].pmu : "software");
+	}
 }
 
 /* perf looks here, not in the samples, for how to print Zen 4's data sources. */
@@ -221,7 +235,7 @@ int feature_write(FILE *file, enum file_feature feature, const struct preamble *
 	case FEATURE_NUMA_TOPOLOGY:
 		return put_nodes(file, machine);
 	case FEATURE_PMU_MAPPINGS:
-		put_pmu(file, preamble->events);
+		put_pmus(file, preamble->events, preamble->event_count);
 		return 0;
 	case FEATURE_MEM_TOPOLOGY:
 		return put_memory(file, machine);

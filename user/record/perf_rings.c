@@ -1,186 +1,160 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include <sys/epoll.h>
+/* Draining the rings. perf_attach.c opens them. */
+#include <stdlib.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <sys/user.h>
 #include <unistd.h>
 
-#include "base/array.h"
+#include "base/error.h"
+#include "base/result.h"
 #include "counters/perf_open.h"
 #include "record/perf_rings.h"
 
-#define MIN_RING_BYTES (32 * 1024)
-#define MAX_TOTAL_BYTES BIT(27)
-
-struct perf_event_attr perf_rings_attr(uint64_t sample_type)
+/* The record at @position, in one piece. */
+static const uint64_t *record_at(struct perf_rings *rings, const char *ring, uint64_t position)
 {
-	return (struct perf_event_attr){
-		.size = sizeof(struct perf_event_attr),
-		.sample_type = sample_type | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU,
-		.sample_id_all = true,
-		.use_clockid = true,
-		.clockid = CLOCK_MONOTONIC,
-		.inherit = true,
-		.disabled = true,
-		.enable_on_exec = true,
-		.exclude_kernel = true,
-		.exclude_hv = true,
-	};
+	size_t start = position & (rings->ring_bytes - 1), first = rings->ring_bytes - start;
+	const struct perf_event_header *header = (const void *)(ring + start);
+
+	if (header->size <= first)
+		return (const uint64_t *)header;
+	memcpy(mempcpy(rings->record, header, first), ring, header->size - first);
+	return rings->record;
 }
 
-static int open_event(struct perf_rings *rings, struct file_event *event, pid_t pid, int cpu)
+static uint64_t *copy_record(struct writer *writer, const struct perf_event_header *header)
 {
-	struct perf_event_attr attr = event->attr;
-	uint64_t id;
-	int fd;
+	return memcpy(writer_reserve(writer, header->size), header, header->size);
+}
 
-	attr.watermark = true;
-	attr.wakeup_watermark = rings->ring_bytes / 8;
-	attr.read_format = FORMAT_LOST;
-	fd = perf_open(&attr, pid, cpu, -1);
-	if (fd == -EINVAL) { /* before Linux 6.0 */
-		attr.read_format = 0;
-		fd = perf_open(&attr, pid, cpu, -1);
+/* False: it must wait for the next round, as the side band may not yet have told of its task. */
+static bool take_sample(struct perf_rings *rings, struct capture *capture, const uint64_t *sample)
+{
+	/* After the header, any identifier, and the IP. */
+	const uint64_t *task = &sample[2 + rings->identified];
+	bool kept = true;
+
+	if (rings->per_cpu || !capture->pid) {
+		if (task[1] > capture->horizon)
+			return false;
+		kept = scope_has(&capture->scope, task[0], task[0] >> 32, task[1]);
 	}
-	if (fd < 0)
-		return fd;
-	if (array_append(rings->fds, rings->fd_count, fd)) {
-		close(fd);
-		return -ENOMEM;
-	}
-	if (ioctl(fd, PERF_EVENT_IOC_ID, &id))
-		return error_sys("cannot identify a perf event");
-	return array_append(event->ids, event->id_count, id);
+	if (kept && rings->convert)
+		kept = rings->convert(capture, sample);
+	else if (kept)
+		copy_record(&capture->writer, (const struct perf_event_header *)sample);
+	rings->samples += kept;
+	rings->filtered += !kept;
+	return true;
 }
 
-static void unmap_rings(struct perf_rings *rings)
+static void take_other(struct perf_rings *rings, struct capture *capture, const uint64_t *record)
 {
-	while (rings->map_count)
-		munmap(rings->maps[--rings->map_count], PAGE_SIZE + rings->ring_bytes);
-}
+	const struct perf_event_header *header = (const void *)record;
+	uint64_t *copy;
 
-static int map_rings(struct perf_rings *rings, size_t cpus)
-{
-	rings->maps = calloc(cpus, sizeof(*rings->maps));
-	if (!rings->maps)
-		return error_nomem();
-	while (rings->map_count < cpus) {
-		void *map = mmap(NULL, PAGE_SIZE + rings->ring_bytes, PROT_READ | PROT_WRITE,
-				 MAP_SHARED, rings->fds[rings->map_count * rings->event_count], 0);
-
-		if (map != MAP_FAILED) {
-			rings->maps[rings->map_count++] = map;
-		} else if (rings->ring_bytes > MIN_RING_BYTES) {
-			unmap_rings(rings);
-			rings->ring_bytes /= 2;
-		} else {
-			return error_sys(
-				"cannot lock memory for perf_event's buffers (raise 'ulimit -l')");
-		}
-	}
-	return 0;
-}
-
-static int connect_rings(struct perf_rings *rings, int epoll)
-{
-	/* Edge-triggered, since the event of a task that has ended is readable for good. */
-	struct epoll_event watch = { .events = EPOLLIN | EPOLLET };
-
-	for (size_t first = 0; first < rings->fd_count; first += rings->event_count) {
-		const int *fds = &rings->fds[first];
-		int failed = epoll_ctl(epoll, EPOLL_CTL_ADD, fds[0], &watch);
-
-		for (size_t i = 1; i < rings->event_count && !failed; i++)
-			failed = ioctl(fds[i], PERF_EVENT_IOC_SET_OUTPUT, fds[0]);
-		if (failed)
-			return error_sys("cannot connect a perf event to its buffer");
-	}
-	return 0;
-}
-
-int perf_rings_open(struct perf_rings *rings, const struct capture *capture,
-		    struct file_event *events, size_t count, size_t ring_bytes)
-{
-	struct cpulist cpus;
-	/* Offline CPUs too, in case they come up. */
-	int err = cpulist_read("/sys/devices/system/cpu/present", &cpus);
-
-	if (err)
-		return err;
-	while (ring_bytes * cpulist_count(&cpus) > MAX_TOTAL_BYTES && ring_bytes > MIN_RING_BYTES)
-		ring_bytes /= 2;
-	rings->ring_bytes = ring_bytes;
-	rings->event_count = count;
-	cpulist_for_each(cpu, &cpus)
-		for (size_t i = 0; i < count; i++)
-			err = err ?: open_event(rings, &events[i], capture->pid, cpu);
-	return err					      ?:
-		       map_rings(rings, cpulist_count(&cpus)) ?:
-								connect_rings(rings, capture->epoll);
-}
-
-static void copy_out(void *to, const char *ring, size_t ring_bytes, uint64_t position, size_t size)
-{
-	size_t start = position & (ring_bytes - 1), first = MIN(size, ring_bytes - start);
-
-	memcpy(to, ring + start, first);
-	if (first < size)
-		memcpy((char *)to + first, ring, size - first);
+	rings->throttles += header->type == PERF_RECORD_THROTTLE;
+	if (header->type == PERF_RECORD_LOST)
+		rings->lost += record[2];	      /* after the header and the id */
+	if (header->type == PERF_RECORD_LOST_SAMPLES) /* by PEBS */
+		rings->dropped += record[1];
+	if (rings->side_band && (header->type == PERF_RECORD_LOST ||
+				 !scope_see(&capture->scope, header, 3 + rings->identified)))
+		return;
+	copy = copy_record(&capture->writer, header);
+	if (rings->side_band && rings->identified)
+		copy[header->size / sizeof(*copy) - 1] = 0;
 }
 
 static void drain_ring(struct perf_rings *rings, struct perf_event_mmap_page *control,
-		       struct writer *writer)
+		       struct capture *capture)
 {
-	uint64_t head = __atomic_load_n(&control->data_head, __ATOMIC_ACQUIRE), *copy, lost[3];
-	const char *ring = (const char *)control + PAGE_SIZE;
-	struct perf_event_header header;
+	uint64_t head = __atomic_load_n(&control->data_head, __ATOMIC_ACQUIRE);
+	uint64_t tail = control->data_tail;
 
-	for (uint64_t tail = control->data_tail; tail != head; tail += header.size) {
-		copy_out(&header, ring, rings->ring_bytes, tail, sizeof(header));
-		rings->samples += header.type == PERF_RECORD_SAMPLE;
-		if (header.type == PERF_RECORD_LOST) {
-			copy_out(lost, ring, rings->ring_bytes, tail, sizeof(lost));
-			rings->lost += lost[2]; /* after the header and the id */
-			if (rings->side_band)
-				continue;
-		}
-		copy = writer_reserve(writer, header.size);
-		copy_out(copy, ring, rings->ring_bytes, tail, header.size);
-		if (rings->side_band && writer->sample_type & PERF_SAMPLE_IDENTIFIER)
-			copy[header.size / sizeof(*copy) - 1] = 0;
+	while (tail != head) {
+		const uint64_t *record = record_at(rings, (const char *)control + PAGE_SIZE, tail);
+		const struct perf_event_header *header = (const void *)record;
+
+		if (header->type != PERF_RECORD_SAMPLE)
+			take_other(rings, capture, record);
+		else if (!take_sample(rings, capture, record))
+			break;
+		tail += header->size;
 	}
-	__atomic_store_n(&control->data_tail, head, __ATOMIC_RELEASE);
+	__atomic_store_n(&control->data_tail, tail, __ATOMIC_RELEASE);
 }
 
-void perf_rings_drain(struct perf_rings *rings, struct writer *writer)
+void perf_rings_drain(struct perf_rings *rings, struct capture *capture)
 {
 	for (size_t i = 0; i < rings->map_count; i++)
-		drain_ring(rings, rings->maps[i], writer);
+		drain_ring(rings, rings->maps[i], capture);
 }
 
-void perf_rings_stop(struct perf_rings *rings, struct writer *writer)
+void perf_rings_stop(struct perf_rings *rings, struct capture *capture)
 {
 	uint64_t lost = 0;
 
 	for (size_t i = 0; i < rings->fd_count; i++) {
-		uint64_t count_and_lost[2];
+		uint64_t count_and_lost[2] = {};
 
-		ioctl(rings->fds[i], PERF_EVENT_IOC_DISABLE, 0);
-		if (read(rings->fds[i], count_and_lost, sizeof(count_and_lost)) ==
-		    sizeof(count_and_lost))
-			lost += count_and_lost[1];
+		rings->displaced |= !read(rings->fds[i].fd, count_and_lost, sizeof(count_and_lost));
+		ioctl(rings->fds[i].fd, PERF_EVENT_IOC_DISABLE, 0);
+		lost += count_and_lost[1];
 	}
-	perf_rings_drain(rings, writer);
+	perf_rings_drain(rings, capture);
 	/* A ring tells of a loss only with its next record, which may never come. */
 	rings->lost = MAX(rings->lost, lost);
 }
 
-void perf_rings_close(struct perf_rings *rings)
+int perf_source_begin(struct capture *capture)
 {
-	unmap_rings(rings);
-	while (rings->fd_count)
-		close(rings->fds[--rings->fd_count]);
-	free(rings->maps);
-	free(rings->fds);
-	*rings = (struct perf_rings){};
+	capture->state = calloc(1, sizeof(struct perf_rings));
+	return capture->state ? 0 : error_nomem();
+}
+
+int perf_source_open(struct capture *capture, size_t ring_bytes)
+{
+	struct file_event *events = capture->preamble.events;
+	size_t count = capture->preamble.event_count;
+	int err = perf_rings_open(capture->state, capture, events, count, ring_bytes);
+
+	if (!perf_is_denial(err))
+		return err;
+	for (size_t i = 0; i < count; i++)
+		events[i].attr.sample_type &= ~PERF_SAMPLE_PHYS_ADDR;
+	err = perf_rings_open(capture->state, capture, events, count, ring_bytes);
+	return perf_is_denial(err) ? -EACCES : err;
+}
+
+void perf_source_drain(struct capture *capture)
+{
+	perf_rings_drain(capture->state, capture);
+}
+
+int perf_source_stop(struct capture *capture, json_t *statistics)
+{
+	struct record_origin origin = { .time = monotonic_ns() };
+	struct perf_rings *rings = capture->state;
+
+	capture->horizon = UINT64_MAX;
+	perf_rings_stop(rings, capture);
+	/* The total, as perf writes it at the end. */
+	if (rings->lost)
+		writer_lost(&capture->writer, &origin, rings->lost);
+	capture->samples = rings->samples;
+	capture->lost = rings->lost + rings->dropped;
+	if (json_object_update_new(statistics, json_pack("{s:o, s:b, s:b}", "throttles",
+							 value_count(rings->throttles), "displaced",
+							 rings->displaced, "missed_threads",
+							 rings->missed_threads)))
+		return error_nomem();
+	return 0;
+}
+
+void perf_source_close(struct capture *capture)
+{
+	if (capture->state)
+		perf_rings_close(capture->state);
+	free(capture->state);
 }

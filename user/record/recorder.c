@@ -7,83 +7,31 @@
 #include "base/units.h"
 #include "counters/perf_open.h"
 #include "perfdata/describe.h"
+#include "record/alloc_log.h"
 #include "record/destination.h"
 #include "record/mappings.h"
 #include "record/perf_rings.h"
 #include "record/probe.h"
 #include "record/proc_tracker.h"
 #include "record/recorder.h"
+#include "record/running.h"
 
 /* The most that a recorder that is killed has not yet written. */
 #define ROUND_MS 100
+/* The allocation log is drained more often than rounds need end. */
+#define ALLOCS_ROUND_NS (20 * NSEC_PER_MSEC)
 #define SIDE_BAND_RING_BYTES BIT(18)
-
-/* In order of preference. */
-static const struct source *const sources[] = { &ibs_source, &fault_source };
 
 struct recorder {
 	struct capture capture;
-	const struct source *source;
+	struct target *target;
 	struct perf_rings side_band;
+	struct alloc_log *allocs; /* or NULL */
 	struct destination destination;
+	char path[PATH_MAX];
+	uint64_t start_ns;
 	struct result *result;
 };
-
-int recorder_parse_source(const char *name, const struct source **source)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(sources); i++) {
-		if (!strcasecmp(name, sources[i]->name)) {
-			*source = sources[i];
-			return 0;
-		}
-	}
-	return error_input("--source '%s' is not ibs or faults", name);
-}
-
-/* The first option given that only IBS can honour, or NULL. */
-static const char *ibs_option(const struct record_options *options)
-{
-	if (options->sampling.unit)
-		return "--ibs";
-	if (options->sampling.flags & PMUBENCH_COUNT_OPS)
-		return "--count-ops";
-	if (options->sampling.flags & PMUBENCH_L3_MISS_ONLY)
-		return "--l3-miss-only";
-	if (options->sampling.min_latency)
-		return "--min-latency";
-	return options->all_ops ? "--all-ops" : NULL;
-}
-
-static void close_source(struct recorder *recorder)
-{
-	if (recorder->source)
-		recorder->source->close(&recorder->capture);
-	recorder->source = NULL;
-	recorder->capture.state = NULL;
-}
-
-static int open_source(struct recorder *recorder)
-{
-	const struct record_options *options = recorder->capture.options;
-	const char *option = ibs_option(options);
-	int err = 0;
-
-	if (option && options->source && !options->source->is_ibs)
-		return error_input("%s is for IBS, not --source %s", option, options->source->name);
-	for (size_t i = 0; i < ARRAY_SIZE(sources); i++) {
-		if (options->source ? options->source != sources[i] : option && !sources[i]->is_ibs)
-			continue;
-		if (err)
-			result_note(recorder->result, "not using %s: %s", recorder->source->name,
-				    error_message());
-		close_source(recorder);
-		recorder->source = sources[i];
-		err = recorder->source->open(&recorder->capture);
-		if (err != -ENODEV && err != -EACCES)
-			break;
-	}
-	return err;
-}
 
 /* Names, forks and mappings with their build ids come from a dummy event of the kernel's. */
 static int open_side_band(struct recorder *recorder)
@@ -105,25 +53,29 @@ static int open_side_band(struct recorder *recorder)
 	recorder->side_band.side_band = true;
 	err = perf_rings_open(&recorder->side_band, capture, &dummy, 1, SIDE_BAND_RING_BYTES);
 	free(dummy.ids);
-	if (!perf_is_denial(err) || recorder->source != &ibs_source)
+	if (!perf_is_denial(err) || capture->source != &ibs_source)
 		return err;
 
 	result_note(recorder->result,
 		    "mappings come from /proc, so short-lived ones may be missing: %s",
 		    error_message());
-	perf_rings_close(&recorder->side_band);
 	capture->proc_tracker = proc_tracker_new();
 	return capture->proc_tracker ? 0 : error_nomem();
 }
 
-static json_t *first_settings(const struct record_options *options)
+static json_t *first_settings(const struct recorder *recorder)
 {
+	const struct record_options *options = recorder->capture.options;
+	const char *target = options->machine ? "machine" : options->pid ? "pid" : "command";
 	json_t *command = json_array();
 
-	for (char **word = options->command; *word; word++)
+	for (char **word = options->command; word && *word; word++)
 		json_array_append_new(command, value_text(*word));
-	return json_pack("{s:o, s:b, s:o}", "command", command, "kernel", options->kernel,
-			 "start_ns", value_count(monotonic_ns()));
+	return json_pack("{s:o, s:s, s:o, s:b, s:b, s:o}", "command", command, "target", target,
+			 "pid",
+			 options->machine ? json_null() : json_integer(recorder->capture.pid),
+			 "kernel", options->kernel, "allocs", options->allocs, "start_ns",
+			 value_count(recorder->start_ns));
 }
 
 /* The command has been forked, and keeps what we had. */
@@ -131,106 +83,203 @@ static void lift_limits(void)
 {
 	struct rlimit files;
 
-	/* Three descriptors for each CPU. */
+	/* Several descriptors for each CPU, and with --pid for each thread too. */
 	if (!getrlimit(RLIMIT_NOFILE, &files))
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
 	/* A file that grows too large is then an error like a full disk. */
 	signal(SIGXFSZ, SIG_IGN);
 }
 
-static int prepare(struct recorder *recorder, const struct child *child)
+static int open_target(struct recorder *recorder)
+{
+	struct capture *capture = &recorder->capture;
+	const struct record_options *options = capture->options;
+	struct scope *scope = &capture->scope;
+	pid_t command;
+	int err = 0;
+
+	if (options->allocs)
+		err = alloc_log_open(&recorder->allocs, &capture->writer, scope);
+	err = err ?: target_open(recorder->target, options, capture->epoll);
+	if (err)
+		return err;
+	lift_limits();
+	command = recorder->target->child.pid;
+	capture->pid = options->machine ? 0 : options->pid ?: command;
+	scope->recorder = getpid();
+	scope->command = scope->launcher = options->pid ? 0 : command;
+	return name_expand(options, options->pid ?: command ?: getpid(), recorder->path);
+}
+
+/* Returns how many milliseconds may pass before the next time. */
+static int drain(struct recorder *recorder)
+{
+	struct capture *capture = &recorder->capture;
+	int timeout = capture->proc_tracker ? PROC_TRACKER_ROUND_MS : ROUND_MS;
+
+	/* Samples last, so that a file that is cut has what explains them. */
+	capture->horizon = monotonic_ns();
+	perf_rings_drain(&recorder->side_band, capture);
+	if (recorder->allocs)
+		timeout = alloc_log_drain(recorder->allocs);
+	capture->source->drain(capture);
+	return timeout;
+}
+
+/* All in the first round, so that it sorts ahead of the samples that come meanwhile. */
+static int describe_running(struct recorder *recorder)
+{
+	struct capture *capture = &recorder->capture;
+	const struct scope *scope = &capture->scope;
+	struct task_list all;
+	int err;
+
+	if (capture->options->pid)
+		return running_describe(&capture->writer, capture->pid, recorder->start_ns);
+	if (capture->pid)
+		return 0;
+	err = running_list(0, &all);
+	for (size_t i = 0; i < all.count && !err; i++) {
+		uint32_t pid = all.ids[i];
+
+		if (pid != scope->recorder && pid != scope->command)
+			err = running_describe(&capture->writer, all.ids[i], recorder->start_ns);
+		if (monotonic_ns() - capture->horizon > PROC_TRACKER_ROUND_MS * NSEC_PER_MSEC)
+			drain(recorder);
+	}
+	free(all.ids);
+	return err;
+}
+
+/* To tell which programs the tracker missed. Only a command's own side band lists them all. */
+static int count_programs(struct recorder *recorder)
+{
+	struct capture *capture = &recorder->capture;
+
+	if (!recorder->allocs || !capture->pid || capture->proc_tracker)
+		return 0;
+	capture->scope.programs = json_object();
+	return capture->scope.programs ? 0 : error_nomem();
+}
+
+static int prepare(struct recorder *recorder)
 {
 	struct capture *capture = &recorder->capture;
 	struct preamble *preamble = &capture->preamble;
-	struct epoll_event watch = { .events = EPOLLIN, .data.ptr = recorder };
 	int err;
 
-	lift_limits();
-	capture->epoll = epoll_create1(EPOLL_CLOEXEC);
-	if (capture->epoll < 0 || epoll_ctl(capture->epoll, EPOLL_CTL_ADD, child->signals, &watch))
-		return error_sys("cannot watch the command");
-	preamble->settings = first_settings(capture->options);
-	if (!preamble->settings)
-		return error_nomem();
-	err = probe_machine(&preamble->machine) ?:
-		      open_source(recorder)	?:
-						  open_side_band(recorder);
-	if (err)
-		return err;
-	if (json_object_set_new(preamble->settings, "source", json_string(recorder->source->name)))
-		return error_nomem();
-	err = writer_begin(&capture->writer, recorder->destination.fd, capture->options->path,
-			   preamble);
+	recorder->start_ns = monotonic_ns();
+	preamble->settings = first_settings(recorder);
+	err = preamble->settings ? probe_machine(&preamble->machine) : error_nomem();
+	err = err ?: capture_open_source(capture, recorder->result);
+	err = err ?: open_side_band(recorder);
+	err = err ?: count_programs(recorder);
+	err = err   ?:
+		      writer_begin(&capture->writer, recorder->destination.fd, recorder->path,
+				   preamble);
 	if (err)
 		return err;
 	if (!preamble->events->attr.exclude_kernel)
 		mappings_write_kernel(&capture->writer);
-	/* IBS can catch the last steps before the exec. */
-	writer_comm(&capture->writer, &(struct record_origin){ child->pid, child->pid, 0, 0 },
-		    "pmubench-ctl");
-	return 0;
+	return describe_running(recorder);
 }
 
 static int end_round(struct capture *capture)
 {
+	if (capture->scope.failed)
+		return error_nomem();
 	if (capture->proc_tracker)
 		proc_tracker_end_round(capture->proc_tracker, &capture->writer);
 	return writer_end_round(&capture->writer);
 }
 
-static int follow(struct recorder *recorder, struct child *child)
+static int follow(struct recorder *recorder)
 {
 	struct capture *capture = &recorder->capture;
-	int timeout = capture->proc_tracker ? PROC_TRACKER_ROUND_MS : ROUND_MS, err = 0;
+	int timeout = 1, err = 0;
 
-	while (child->running && !child->interrupted && !err) {
+	while (!recorder->target->ended && !err) {
 		struct epoll_event ready[64];
 		int count = epoll_wait(capture->epoll, ready, ARRAY_SIZE(ready), timeout);
 
-		perf_rings_drain(&recorder->side_band, &capture->writer);
-		recorder->source->drain(capture);
+		if (recorder->allocs && !count &&
+		    monotonic_ns() - capture->horizon < ALLOCS_ROUND_NS) {
+			timeout = alloc_log_drain(recorder->allocs);
+			continue;
+		}
+		timeout = drain(recorder);
 		err = end_round(capture);
 		for (int i = 0; i < count; i++)
 			if (ready[i].data.ptr)
-				child_update(child);
+				target_update(recorder->target);
 	}
 	return err;
+}
+
+static int stop(struct recorder *recorder, json_t *statistics)
+{
+	struct capture *capture = &recorder->capture;
+	int err;
+
+	perf_rings_drain(&recorder->side_band, capture);
+	err = capture->source->stop(capture, statistics);
+	perf_rings_stop(&recorder->side_band, capture);
+	if (!err && recorder->allocs)
+		err = alloc_log_stop(recorder->allocs, statistics);
+	if (!err && json_object_set_new(statistics, "lost_side_band",
+					value_count(recorder->side_band.lost)))
+		err = error_nomem();
+	if (!err && recorder->side_band.missed_threads &&
+	    json_object_set_new(statistics, "missed_threads", json_true()))
+		err = error_nomem();
+	return err;
+}
+
+static void summarise(const struct recorder *recorder, const json_t *statistics)
+{
+	const struct capture *capture = &recorder->capture;
+	uint64_t events = json_integer_value(json_object_get(statistics, "alloc_events"));
+	char allocs[80] = "";
+
+	if (recorder->allocs)
+		snprintf(allocs, sizeof(allocs), " and %s allocations and frees",
+			 units_count(events).text);
+	describe_trouble(recorder->result, recorder->path, capture->lost, statistics);
+	result_note(recorder->result, "%s samples%s in %s: %s", units_count(capture->samples).text,
+		    allocs, recorder->path, describe_sampling(&capture->preamble).text);
+	if (recorder->target->expired && capture->options->command)
+		result_note(recorder->result, "the time is up: asking %s to end",
+			    *capture->options->command);
 }
 
 static int finish(struct recorder *recorder)
 {
 	struct capture *capture = &recorder->capture;
 	json_t *statistics = json_pack("{s:o}", "end_ns", value_count(monotonic_ns()));
-	int err = statistics ? recorder->source->stop(capture, statistics) : error_nomem();
+	int err = statistics ? stop(recorder, statistics) : error_nomem();
 
-	perf_rings_stop(&recorder->side_band, &capture->writer);
-	if (!err && json_object_set_new(statistics, "lost_side_band",
-					value_count(recorder->side_band.lost)))
-		err = error_nomem();
 	err = err ?: end_round(capture) ?: writer_finish(&capture->writer, statistics);
-	if (!err) {
-		describe_trouble(recorder->result, capture->options->path, capture->lost,
-				 statistics);
-		result_note(recorder->result, "%s samples in %s: %s",
-			    units_count(capture->samples).text, capture->options->path,
-			    describe_sampling(&capture->preamble).text);
-	}
+	if (!err)
+		summarise(recorder, statistics);
 	json_decref(statistics);
 	return err;
 }
 
-static int record(struct recorder *recorder, struct child *child)
+static int record(struct recorder *recorder)
 {
-	int err = prepare(recorder, child) ?: child_release(child);
+	const struct record_options *options = recorder->capture.options;
+	int err = destination_open(&recorder->destination, recorder->path, options->force);
 
 	if (err)
 		return err;
-	if (destination_commit(&recorder->destination))
+	err = prepare(recorder) ?: target_start(recorder->target, options);
+	if (!err && destination_commit(&recorder->destination))
 		result_note(recorder->result, "%s", error_message());
-	return follow(recorder, child) ?: finish(recorder);
+	err = err ?: follow(recorder) ?: finish(recorder);
+	return destination_close(&recorder->destination) ?: err;
 }
 
-int recorder_run(const struct record_options *options, struct child *child, struct result *result)
+int recorder_run(const struct record_options *options, struct target *target, struct result *result)
 {
 	struct recorder *recorder = calloc(1, sizeof(*recorder));
 	struct capture *capture;
@@ -239,19 +288,20 @@ int recorder_run(const struct record_options *options, struct child *child, stru
 	if (!recorder)
 		return error_nomem();
 	recorder->result = result;
+	recorder->target = target;
 	capture = &recorder->capture;
 	capture->options = options;
-	capture->pid = child->pid;
-	err = destination_open(&recorder->destination, options->path, options->force);
-	if (!err) {
-		err = record(recorder, child);
-		err = destination_close(&recorder->destination) ?: err;
-		close(capture->epoll);
-	}
-	close_source(recorder);
+	capture->epoll = epoll_create1(EPOLL_CLOEXEC);
+	err = capture->epoll < 0 ? error_sys("cannot start recording") : open_target(recorder);
+	err = err ?: record(recorder);
+
+	alloc_log_close(recorder->allocs);
+	capture_close_source(capture);
 	perf_rings_close(&recorder->side_band);
 	proc_tracker_free(capture->proc_tracker);
+	scope_free(&capture->scope);
 	preamble_free(&capture->preamble);
+	close(capture->epoll);
 	free(recorder);
 	return err;
 }

@@ -1,19 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* Records a command: a source's samples, with the names and mappings that explain them. */
+/* Makes a recording: a source's samples, with the names, mappings and allocations behind them. */
 #ifndef RECORD_RECORDER_H
 #define RECORD_RECORDER_H
 
 #include "base/result.h"
-#include "record/source.h"
-#include "runner/child.h"
+#include "record/name.h"
+#include "record/target.h"
 
-#define RECORDING_DEFAULT_PATH "pmubench.data"
-
-int recorder_parse_source(const char *name, const struct source **source);
 /*
- * Releases @child and records it until it ends or is interrupted. Leaves a summary in the notes
- * of @result.
+ * Opens @target and records until it ends. Leaves a summary in the notes of @result. The caller
+ * closes @target whatever happens.
  */
-int recorder_run(const struct record_options *options, struct child *child, struct result *result);
+int recorder_run(const struct record_options *options, struct target *target,
+		 struct result *result);
 
 #endif

@@ -3,22 +3,19 @@
 #ifndef RECORD_SOURCE_H
 #define RECORD_SOURCE_H
 
+#include "base/result.h"
 #include "perfdata/writer.h"
-#include "pmubench_uapi.h"
-
-struct record_options {
-	const struct source *source; /* NULL: the first that is there */
-	struct pmubench_sampling sampling;
-	bool all_ops, kernel, force;
-	const char *path;
-	char **command;
-};
+#include "record/options.h"
+#include "record/scope.h"
 
 /* What the recorder and its source share. */
 struct capture {
 	const struct record_options *options;
-	pid_t pid;
-	int epoll; /* for descriptors that become readable when a drain is due */
+	const struct source *source;
+	pid_t pid; /* with its threads and future children; 0 for the whole machine */
+	struct scope scope;
+	uint64_t horizon; /* when the side band was last drained */
+	int epoll;	  /* for descriptors that become readable when a drain is due */
 	struct preamble preamble;
 	struct writer writer;
 	uint64_t samples, lost;
@@ -29,9 +26,10 @@ struct capture {
 
 struct source {
 	const char *name;
-	bool is_ibs;
+	enum cpu_vendor vendor; /* where two have one name */
+	bool is_ibs, has_latency;
 	/*
-	 * Starts sampling the held process, and adds its events and settings to the preamble. With
+	 * Starts sampling, and adds its events and settings to the preamble. With
 	 * -ENODEV or -EACCES the source is passed over. close() follows in any case.
 	 */
 	int (*open)(struct capture *capture);
@@ -41,6 +39,11 @@ struct source {
 	void (*close)(struct capture *capture);
 };
 
-extern const struct source ibs_source, fault_source;
+extern const struct source ibs_source, pebs_source, fault_source;
+
+int capture_parse_source(const char *text, const char **name);
+/* Opens the one that was asked for, or the first that is there. Notes why others were not. */
+int capture_open_source(struct capture *capture, struct result *result);
+void capture_close_source(struct capture *capture);
 
 #endif

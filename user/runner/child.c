@@ -16,16 +16,23 @@ static bool is_ignored(int signal)
 	return !sigaction(signal, NULL, &action) && action.sa_handler == SIG_IGN;
 }
 
-static int take_signals(struct child *child)
+sigset_t child_stop_signals(void)
 {
 	sigset_t set;
 
 	sigemptyset(&set);
-	sigaddset(&set, SIGCHLD);
 	sigaddset(&set, SIGINT);
 	sigaddset(&set, SIGTERM);
 	if (!is_ignored(SIGHUP)) /* nohup */
 		sigaddset(&set, SIGHUP);
+	return set;
+}
+
+static int take_signals(struct child *child)
+{
+	sigset_t set = child_stop_signals();
+
+	sigaddset(&set, SIGCHLD);
 	child->signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 	if (child->signals < 0)
 		return error_sys("cannot watch for signals");
@@ -133,15 +140,19 @@ void child_close(struct child *child)
 	restore_signals(child);
 }
 
+int child_judge(const char *name, int status)
+{
+	if (WIFSIGNALED(status))
+		return error_set(ECHILD, "%s was killed by signal %d (%s)", name, WTERMSIG(status),
+				 strsignal(WTERMSIG(status)));
+	if (WEXITSTATUS(status))
+		return error_set(ECHILD, "%s failed with status %d", name, WEXITSTATUS(status));
+	return 0;
+}
+
 int child_outcome(const struct child *child)
 {
 	if (child->interrupted)
 		return error_set(EINTR, "interrupted");
-	if (WIFSIGNALED(child->status))
-		return error_set(ECHILD, "%s was killed by signal %d (%s)", child->argv[0],
-				 WTERMSIG(child->status), strsignal(WTERMSIG(child->status)));
-	if (WEXITSTATUS(child->status))
-		return error_set(ECHILD, "%s failed with status %d", child->argv[0],
-				 WEXITSTATUS(child->status));
-	return 0;
+	return child_judge(child->argv[0], child->status);
 }

@@ -35,4 +35,9 @@ void child_close(struct child *child);
 /* After child_close(): an error if the command failed, which is -EINTR if it was interrupted. */
 int child_outcome(const struct child *child);
 
+/* The signals that ask us to stop. */
+sigset_t child_stop_signals(void);
+/* -ECHILD, telling failure from death by a signal, unless wait()'s @status is success. */
+int child_judge(const char *name, int status);
+
 #endif
