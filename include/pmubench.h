@@ -30,6 +30,15 @@ extern "C" {
 #define PMUBENCH_END(name) PMUBENCH_MARK_(pmubench_mark_end, name)
 #endif
 
+/* ---- Named memory ---- */
+
+/*
+ * Under `pmubench-ctl record --allocs`, makes a part of your own arena an object of its own, until
+ * it is named again or its memory is freed. Otherwise it does nothing. Up to 127 bytes of @name are
+ * copied; NULL takes the name away.
+ */
+void pmubench_name_range(const void *start, size_t size, const char *name);
+
 /* ---- The short form ---- */
 
 #define PMUBENCH_SET_EVENTS 16
