@@ -4,6 +4,7 @@
 #define STATS_RANDOM_H
 
 #include <math.h>
+#include <stddef.h>
 #include <stdint.h>
 
 static inline uint64_t random_next(uint64_t *seed)
@@ -19,6 +20,17 @@ static inline uint64_t random_next(uint64_t *seed)
 static inline double random_real(uint64_t *seed)
 {
 	return (double)(random_next(seed) >> 11) * 0x1p-53;
+}
+
+/* Fills @order with the numbers below @count, shuffled. */
+static inline void random_order(uint64_t *seed, size_t *order, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		size_t other = random_next(seed) % (i + 1);
+
+		order[i] = other < i ? order[other] : i;
+		order[other] = i;
+	}
 }
 
 /* Normally distributed, with mean 0 and deviation 1. */

@@ -7,6 +7,11 @@
 /* A normal distribution's standard deviation, in median absolute deviations. */
 #define MAD_TO_STDDEV 1.4826
 
+/* Timings have a long tail, so an outlier is further out than the textbooks' 3.5 spreads. */
+#define OUTLIER_SPREADS 7
+#define OUTLIER_SHARE 0.05
+#define OUTLIER_MIN_COUNT 5
+
 static int compare(const void *left, const void *right)
 {
 	const double *a = left, *b = right;
@@ -66,6 +71,17 @@ double stats_spread(double *values, size_t count)
 	return MAD_TO_STDDEV * stats_median(values, count);
 }
 
+struct stats_interval stats_usual_range(double *values, size_t count)
+{
+	double median = stats_median(values, count);
+	double margin =
+		fmax(OUTLIER_SPREADS * stats_spread(values, count), OUTLIER_SHARE * fabs(median));
+
+	if (count < OUTLIER_MIN_COUNT)
+		margin = INFINITY;
+	return (struct stats_interval){ median - margin, median + margin };
+}
+
 double stats_median_error(double spread, size_t count)
 {
 	return count ? spread * sqrt(M_PI_2 / (double)count) : NAN;
@@ -89,22 +105,28 @@ static double t_central_mass(double t, double freedom)
 	return scale * sum * width / 3;
 }
 
-double stats_t95(double freedom)
+double stats_t(double freedom, double tails)
 {
-	/* The limits for infinite and for one degree of freedom lie between these. */
-	double low = 1.9, high = 12.8;
+	double low = 0, high = 2;
 
 	if (!(freedom >= 1))
 		return NAN;
-	while (high - low > 1e-7) {
+	while (high < 1e9 && t_central_mass(high, freedom) < 1 - tails)
+		high *= 2;
+	while (high - low > 1e-8 * high) {
 		double middle = (low + high) / 2;
 
-		if (t_central_mass(middle, freedom) < 0.95)
+		if (t_central_mass(middle, freedom) < 1 - tails)
 			low = middle;
 		else
 			high = middle;
 	}
 	return high;
+}
+
+double stats_t95(double freedom)
+{
+	return stats_t(freedom, 0.05);
 }
 
 struct stats_interval stats_mean_interval(const struct stats_summary *summary)

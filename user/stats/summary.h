@@ -25,10 +25,13 @@ struct stats_summary stats_summarise(double *values, size_t count);
 
 /* A standard deviation that outliers do not move: the scaled MAD. Overwrites @values. */
 double stats_spread(double *values, size_t count);
+/* What lies outside is an outlier. Overwrites @values. */
+struct stats_interval stats_usual_range(double *values, size_t count);
 /* The standard error of the median of @count values with deviation @spread. */
 double stats_median_error(double spread, size_t count);
 
-/* Student's t that leaves 2.5% in each tail. @freedom is at least 1, and need not be whole. */
+/* Student's t that leaves @tails in both tails together. @freedom is at least 1, whole or not. */
+double stats_t(double freedom, double tails);
 double stats_t95(double freedom);
 /* The 95% confidence interval of the mean. */
 struct stats_interval stats_mean_interval(const struct stats_summary *summary);
