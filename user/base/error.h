@@ -22,6 +22,15 @@ void error_record(enum error_kind kind, const char *fmt, ...) PRINTF(2, 3);
 const char *error_message(void);
 bool error_is_input(void);
 
+/* If @err is an error, puts "@context: " before its message. Returns @err. */
+static inline int error_prefix(int err, const char *context)
+{
+	if (err < 0)
+		error_record(error_is_input() ? ERROR_INPUT : ERROR_FAILURE, "%s: %s", context,
+			     error_message());
+	return err;
+}
+
 static inline int error_errno(void)
 {
 	int err = -errno;

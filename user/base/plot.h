@@ -24,11 +24,12 @@ struct plot_mark {
 
 #define PLOT_MAX_MARKS 16
 
-/* Zero-initialise one to begin. The x axis is logarithmic, so x is positive. */
+/* Zero-initialise one to begin. On a logarithmic x axis, x is positive. */
 struct plot {
 	char title[160];
 	const char *x_title, *y_title;
 	enum unit_kind x_unit;
+	bool x_linear;
 	struct plot_line *lines;
 	size_t line_count;
 	struct plot_mark marks[PLOT_MAX_MARKS];

@@ -57,6 +57,7 @@ struct fact {
 struct result {
 	struct fact *facts;
 	struct table *tables, *last_table;
+	struct table *csv; /* one of the tables, if CSV is not to hold the first that has a key */
 	json_t *notes;
 	bool failed;
 };

@@ -29,7 +29,7 @@ static error_t parse_output(int key, char *arg, struct argp_state *state)
 }
 
 static const struct argp_option output_options[] = {
-	{ "format", OPTION_FORMAT, "FORMAT", 0, "table (the default), csv or json", 0 },
+	{ "format", OPTION_FORMAT, "FORMAT", 0, "table (the default), csv, json or markdown", 0 },
 	{ "output", 'o', "FILE", 0, "Write the result to FILE", 0 },
 	{},
 };

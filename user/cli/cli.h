@@ -11,6 +11,7 @@ enum exit_status {
 	STATUS_DONE = 0,
 	STATUS_FAILED = 1,
 	STATUS_USAGE = 2,
+	STATUS_GATE = 3,
 	STATUS_INTERRUPTED = 130,
 };
 

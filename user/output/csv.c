@@ -21,7 +21,7 @@ void output_csv_text(FILE *file, const char *text)
 		fputc('"', file);
 }
 
-static void put_value(FILE *file, const json_t *value)
+static void put_scalar(FILE *file, const json_t *value)
 {
 	if (json_is_string(value))
 		output_csv_text(file, json_string_value(value));
@@ -31,13 +31,27 @@ static void put_value(FILE *file, const json_t *value)
 		json_dumpf(value, file, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
 }
 
+/* An array of numbers is one cell, with blanks between them. */
+static void put_value(FILE *file, const json_t *value)
+{
+	json_t *item;
+	size_t i;
+
+	if (!json_is_array(value))
+		put_scalar(file, value);
+	json_array_foreach(value, i, item) {
+		fputs(i ? " " : "", file);
+		put_scalar(file, item);
+	}
+}
+
 void output_csv(FILE *file, const struct result *result, bool header)
 {
-	const struct table *table = result->tables;
+	const struct table *table = result->csv ?: result->tables;
 	json_t *row;
 	size_t r;
 
-	while (table && !table->key)
+	while (table && !table->key && !result->csv)
 		table = table->next;
 	if (!table)
 		return;

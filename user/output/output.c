@@ -13,6 +13,7 @@ int output_parse_format(const char *name, enum output_format *format)
 		[OUTPUT_TABLE] = "table",
 		[OUTPUT_CSV] = "csv",
 		[OUTPUT_JSON] = "json",
+		[OUTPUT_MARKDOWN] = "markdown",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
@@ -21,7 +22,7 @@ int output_parse_format(const char *name, enum output_format *format)
 			return 0;
 		}
 	}
-	return error_input("--format '%s' is not table, csv or json", name);
+	return error_input("--format '%s' is not table, csv, json or markdown", name);
 }
 
 static int write_failed(const struct output *output)
@@ -29,8 +30,15 @@ static int write_failed(const struct output *output)
 	return error_sys("cannot write %s", output->path ? output->path : "the output");
 }
 
+static bool is_replaced(const struct output *output)
+{
+	return output->whole && output->path && !output->file && replacement_suits(output->path);
+}
+
 int output_open(struct output *output)
 {
+	if (is_replaced(output))
+		return replacement_check(output->path);
 	if (!output->file)
 		output->file = output->path ? fopen(output->path, "ae") : stdout;
 	return output->file ? 0 : write_failed(output);
@@ -38,7 +46,9 @@ int output_open(struct output *output)
 
 int output_begin(struct output *output)
 {
-	int err = output_open(output);
+	int err = is_replaced(output) ?
+			  replacement_open(&output->replacement, output->path, &output->file) :
+			  output_open(output);
 
 	if (err)
 		return err;
@@ -79,6 +89,11 @@ int output_print(struct output *output, const struct result *result)
 	case OUTPUT_JSON:
 		err = output_json(output->file, result);
 		break;
+	case OUTPUT_MARKDOWN:
+		if (continued)
+			fputc('\n', output->file);
+		output_markdown(output->file, result);
+		break;
 	}
 	if (!err)
 		err = output_flush(output);
@@ -95,6 +110,8 @@ int output_close(struct output *output)
 	FILE *file = output->file;
 
 	output->file = NULL;
+	if (output->replacement.written)
+		return replacement_close(&output->replacement, file);
 	return file && file != stdout && fclose(file) ? write_failed(output) : 0;
 }
 

@@ -6,11 +6,13 @@
 #include <stdio.h>
 
 #include "base/result.h"
+#include "output/replacement.h"
 
 enum output_format {
 	OUTPUT_TABLE,
 	OUTPUT_CSV,
-	OUTPUT_JSON
+	OUTPUT_JSON,
+	OUTPUT_MARKDOWN
 };
 
 struct output {
@@ -18,6 +20,9 @@ struct output {
 	const char *path; /* NULL: standard output */
 	FILE *file;
 	bool continued; /* a result has been printed already */
+	/* A regular file is replaced in one step, by output_close(), or not at all. */
+	bool whole;
+	struct replacement replacement;
 };
 
 int output_parse_format(const char *name, enum output_format *format);
@@ -44,5 +49,14 @@ int output_text(FILE *file, const struct result *result);
 void output_csv(FILE *file, const struct result *result, bool header);
 void output_csv_text(FILE *file, const char *text);
 int output_json(FILE *file, const struct result *result);
+void output_markdown(FILE *file, const struct result *result);
+
+/* For the formats that people read. */
+struct output_cell {
+	char buffer[48];
+};
+
+const char *output_value(struct output_cell *cell, const json_t *value, enum unit_kind unit);
+bool output_shows(const struct table *table);
 
 #endif

@@ -48,6 +48,8 @@ struct plot_axes plot_axes(const struct plot *plot, bool with_minor, int most_x_
 			high.y = fmax(high.y, line->points[j].y);
 		}
 	}
+	if (plot->x_linear)
+		return (struct plot_axes){ linear_axis(low.x, high.x), linear_axis(low.y, high.y) };
 	return (struct plot_axes){ log_axis(low.x, high.x, most_x_ticks),
 				   linear_axis(low.y, high.y) };
 }

@@ -12,17 +12,13 @@
 
 #define GAP 2
 
-struct cell {
-	char buffer[48];
-};
-
 struct layout {
 	size_t width;
 	bool numeric;
 	bool wraps; /* the last column, if it is text */
 };
 
-static const char *format_number(struct cell *cell, const json_t *value, enum unit_kind unit)
+static const char *format_number(struct output_cell *cell, const json_t *value, enum unit_kind unit)
 {
 	double real = json_number_value(value);
 	bool whole = json_is_integer(value);
@@ -51,7 +47,7 @@ static const char *format_number(struct cell *cell, const json_t *value, enum un
 	return text;
 }
 
-static const char *format_value(struct cell *cell, const json_t *value, enum unit_kind unit)
+const char *output_value(struct output_cell *cell, const json_t *value, enum unit_kind unit)
 {
 	if (json_is_string(value))
 		return json_string_value(value);
@@ -71,12 +67,12 @@ static void print_facts(FILE *file, const struct fact *facts)
 			width = MAX(width, strlen(fact->column.title));
 
 	for (const struct fact *fact = facts; fact; fact = fact->next) {
-		struct cell cell;
+		struct output_cell cell;
 
 		if (!fact->column.title)
 			continue;
 		fprintf(file, "%-*s", (int)width + GAP, fact->column.title);
-		terminal_put_wrapped(file, format_value(&cell, fact->value, fact->column.unit),
+		terminal_put_wrapped(file, output_value(&cell, fact->value, fact->column.unit),
 				     width + GAP);
 		fputc('\n', file);
 	}
@@ -93,8 +89,8 @@ static struct layout measure(const struct table *table, const struct column *col
 
 	json_array_foreach(table->rows, i, row) {
 		const json_t *value = json_object_get(row, column->key);
-		struct cell cell;
-		size_t length = terminal_length(format_value(&cell, value, column->unit));
+		struct output_cell cell;
+		size_t length = terminal_length(output_value(&cell, value, column->unit));
 
 		layout.width = MAX(layout.width, length);
 		layout.numeric |= json_is_number(value);
@@ -113,13 +109,13 @@ static void print_line(FILE *file, const struct table *table, const struct layou
 	for (size_t i = 0; i < table->column_count; i++) {
 		const struct column *column = &table->columns[i];
 		const char *text = column->title, *colour;
-		struct cell cell;
+		struct output_cell cell;
 		size_t spare;
 
 		if (!column->title)
 			continue;
 		if (row)
-			text = format_value(&cell, json_object_get(row, column->key), column->unit);
+			text = output_value(&cell, json_object_get(row, column->key), column->unit);
 		colour = colours[json_integer_value(json_object_get(tones, column->key))];
 		spare = layouts[i].width - terminal_length(text);
 
@@ -167,7 +163,7 @@ static int print_table(FILE *file, const struct table *table, bool colour)
 	return 0;
 }
 
-static bool is_shown(const struct table *table)
+bool output_shows(const struct table *table)
 {
 	for (size_t i = 0; i < table->column_count; i++)
 		if (table->columns[i].title)
@@ -185,7 +181,7 @@ int output_text(FILE *file, const struct result *result)
 		begun |= fact->column.title != NULL;
 
 	for (const struct table *table = result->tables; table && !err; table = table->next) {
-		if (!is_shown(table))
+		if (!output_shows(table))
 			continue;
 		if (begun)
 			fputc('\n', file);
