@@ -30,6 +30,7 @@ static const struct rule {
 	SHARE("dTLB-load-misses", "dTLB-loads"),
 	SHARE("dTLB-store-misses", "dTLB-stores"),
 	SHARE("iTLB-load-misses", "iTLB-loads"),
+	{ "page-faults", "instructions", 1e6, METRIC_PLAIN, "per million instructions" },
 	{ "cycles", NULL, 0, METRIC_PLAIN, NULL },
 	{ "ref-cycles", NULL, 0, METRIC_PLAIN, NULL },
 	{ "instructions", NULL, 0, METRIC_PLAIN, NULL },
@@ -65,10 +66,8 @@ bool event_ratio(const struct event_cpu *cpu, const struct event_list *list, siz
 {
 	const struct event *event = &list->events[index];
 
-	if (event->kind != EVENT_HARDWARE)
-		return false;
 	for (const struct rule *rule = rules; rule < rules + ARRAY_SIZE(rules); rule++) {
-		if (rule->event && !is(cpu, event, rule->event))
+		if (rule->event ? !is(cpu, event, rule->event) : event->kind != EVENT_HARDWARE)
 			continue;
 		if (!rule->base)
 			break;
