@@ -51,6 +51,9 @@ build/obj/%.o: %.c | libraries
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
+# Binding symbols lazily would page every library's tables into a process that must stay small.
+build/obj/user/runner/spawner.o: ALL_CFLAGS += -fno-plt
+
 # Everything but the command line, so that tests link what the tool links.
 build/features.a: $(call objects,$(FEATURE_SOURCES))
 	$(call say,AR,$@)

@@ -11,6 +11,8 @@ int command_status(int argc, char **argv);
 int command_read(int argc, char **argv);
 int command_disable(int argc, char **argv);
 int command_regions(int argc, char **argv);
+int command_stat(int argc, char **argv);
+int command_compare(int argc, char **argv);
 int command_record(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_tlb(int argc, char **argv);
