@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 # `regions`, with what needs no PMU.
 . tests/tap.sh
-PATH=$PWD/build:$PWD/build/library:$PATH
+root=$PWD
+PATH=$root/build:$root/build/library:$PATH
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work" || exit
@@ -68,6 +69,23 @@ check_eq "without the tool nothing happens" "$(lib-named unseen 2>&1)" '1 1 1.5'
 echo precious >file
 check_eq "a stale variable names no file to write to" \
 	"$(PMUBENCH_REGIONS=$PWD/file lib-named unseen) $(cat file)" '1 1 1.5 precious'
+
+run -- lib-named locked
+if grep -q 'status 77' errors; then
+	skip "mlockall() brings in only the memory that is used" "this user may not lock so much"
+else
+	check_range "mlockall() brings in only the memory that is used" "$(head -n 1 errors)" 1 32
+fi
+
+{
+	echo '#include <pmubench.h>'
+	echo 'int main(void) {'
+	seq 1025 | sed 's/.*/PMUBENCH_BEGIN("r&"); PMUBENCH_END("r&");/'
+	echo '}'
+} | cc -I"$root/include" -x c - -x none "$root/build/libpmubench.a" -lm -o many
+run -- ./many
+check_eq "a name past the limit is an error, and the others are kept" \
+	"$status $(jq '.regions | length' json) $(grep -c "'r1025' is past the limit" errors)" '1 1024 1'
 
 run -- true
 check_eq "a program without regions gives none" "$status $(jq -c .regions json)" '0 []'

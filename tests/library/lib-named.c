@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -144,6 +145,20 @@ static void unseen(const char *unused)
 	printf("%d %d %g\n", errno == EDOM, dup(0) == first, value);
 }
 
+/* As a program that fears latency does. Prints the memory that is then resident, in MiB. */
+static void locked(const char *unused)
+{
+	struct rusage usage;
+	long one = 1;
+
+	(void)unused;
+	if (mlockall(MCL_CURRENT | MCL_FUTURE))
+		exit(77);
+	calls(&one);
+	getrusage(RUSAGE_SELF, &usage);
+	printf("%ld\n", usage.ru_maxrss / 1024);
+}
+
 static void until_stopped(const char *unused)
 {
 	long thousand = 1000;
@@ -160,11 +175,17 @@ static void until_stopped(const char *unused)
 int main(int argc, char **argv)
 {
 	static const struct scenario scenarios[] = {
-		{ "exact", exact },	     { "tail", tail },
-		{ "threads", threads },	     { "churn", churn },
-		{ "forks", forks },	     { "crash", crash },
-		{ "unseen", unseen },	     { "unbalanced", unbalanced },
-		{ "repeat", until_stopped }, {},
+		{ "exact", exact },
+		{ "tail", tail },
+		{ "threads", threads },
+		{ "churn", churn },
+		{ "forks", forks },
+		{ "crash", crash },
+		{ "locked", locked },
+		{ "unseen", unseen },
+		{ "unbalanced", unbalanced },
+		{ "repeat", until_stopped },
+		{},
 	};
 
 	return run_scenario(scenarios, argc, argv);

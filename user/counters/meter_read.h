@@ -37,6 +37,14 @@ ALWAYS_INLINE uint64_t meter_now(uint64_t value)
 	return value;
 }
 
+ALWAYS_INLINE bool meter_give_up(unsigned int count, uint64_t *counts)
+{
+	UNROLLED
+	for (unsigned int i = 0; i < count; i++)
+		counts[i] = 0;
+	return true;
+}
+
 /*
  * Each of these returns false if the thread was interrupted, and it has to be done again. A page
  * changes only while the thread is stopped, and the fences make the compiler load it afresh.
@@ -47,6 +55,9 @@ ALWAYS_INLINE bool meter_try_module(const struct meter *meter, unsigned int coun
 	const struct pmubench_thread *page = meter->page;
 	uint32_t sequence = page->sequence;
 
+	/* Disable also puts the system's rdpmc setting back, which may forbid it. */
+	if (unlikely(page->missing & PMUBENCH_STALE))
+		return meter_give_up(count, counts);
 	meter_fence();
 	UNROLLED
 	for (unsigned int i = 0; i < count; i++) {
@@ -99,10 +110,7 @@ ALWAYS_INLINE bool meter_try_perf(struct meter *meter, unsigned int count, uint6
 		/* 0: a pinned group has lost its counters, which is for good. */
 		if (unlikely(__builtin_sub_overflow(perf_page(pages, i)->index, 1U, &index))) {
 			meter->own_status.missing = meter->hardware_events;
-			UNROLLED
-			for (i = 0; i < count; i++)
-				counts[i] = 0;
-			return true;
+			return meter_give_up(count, counts);
 		}
 		raw = rdpmc_signed(meter, index, usual_width);
 		counts[i] = meter_now(raw + perf_page(pages, i)->offset);

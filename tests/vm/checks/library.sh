@@ -97,6 +97,10 @@ two_users() {
 
 through_both short_form named other_builds two_users
 
+# The hardest case: disable also goes back to forbidding rdpmc.
+pmubench-ctl disable >/dev/null
+echo 0 >/sys/bus/event_source/devices/cpu/rdpmc
+enable_module --rdpmc all
 rm -f stop
 : >short
 : >running
@@ -112,6 +116,7 @@ wait
 check_match "and says why" "$(cat errors)" 'module was disabled'
 check_match "the short form gets ESTALE" "$(cat short)" '^-116 -116 .*module was disabled'
 
+echo 1 >/sys/bus/event_source/devices/cpu/rdpmc
 enable_module --cpus 0
 check_match "a CPU that is not enabled gives n/a" "$(taskset -c 1 count instructions)" \
 	"^instructions: it ran on a CPU that 'enable --cpus' left out"
