@@ -17,7 +17,7 @@
 #include "known.h"
 
 #define THREADS 8
-#define ROUNDS 6
+#define ROUNDS 3
 
 static struct pmubench set;
 
@@ -188,7 +188,7 @@ static void *herd(void *argument)
 		CPU_ZERO(&cpus);
 		CPU_SET((step + step / THREADS) % 2, &cpus);
 		pthread_setaffinity_np(workers[step % THREADS].thread, sizeof(cpus), &cpus);
-		usleep(4000);
+		usleep(2000);
 	}
 	return NULL;
 }

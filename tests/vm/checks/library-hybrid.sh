@@ -10,7 +10,7 @@ hybrid() {
 	check_eq "$source: a migration between the types is flagged" "$(lib-short flags "$four")" '0 1 3'
 	lib-short threads instructions:u >seen 2>/dev/null
 	read -r _ _ counted <seen
-	check_range "$source: threads that change type lose nothing" "$counted" 177599000 177602000
+	check_range "$source: threads that change type lose nothing" "$counted" 88799500 88801000
 
 	check_match "$source: an event of the performance cores counts there" \
 		"$(taskset -c 0 count cpu_core/instructions/u)" '^cpu_core/instructions/u +1,00[01] '

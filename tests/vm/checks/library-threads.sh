@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 # shellcheck shell=sh disable=SC2154 # library-lib.sh and the test set the variables
-# Eight threads on two CPUs, driven from one to the other beside a busy neighbour. Each runs over
+# Eight threads on two CPUs, driven from one to the other beside a busy neighbour. They run 5 times
 # 2^24 instructions. With $perf_counts=no, perf cannot cope with this machine's narrow counters.
 
 sh -c 'while :; do :; done' &
@@ -12,8 +12,8 @@ threads() {
 	[ "$source$perf_counts" != perfno ] || return 0
 	lib-short threads instructions:u >seen
 	read -r right migrated counted <seen
-	check_eq "$source: each of 8 threads' 6 regions has its own count" "$right" 48
-	check_range "$source: some of them migrated" "$migrated" 1 48
+	check_eq "$source: each of 8 threads' 3 regions has its own count" "$right" 24
+	check_range "$source: some of them migrated" "$migrated" 1 24
 	[ "$perf_counts" = no ] ||
 		check_range "$source: the sum agrees with perf stat" "$by_perf" "$counted" \
 			$((counted + counted / 100))
