@@ -6,11 +6,11 @@
 
 all='groups="ipc_and_branch cache tlb numa topdown" cpus=1'
 
-in_guest '--cpu zen4 --nodes 2' "$all slots=6 kinds=pair flops=1f" groups placement
-in_guest '--cpu skylake --nodes 2' "$all slots=4 kinds=extras" groups placement
-in_guest '--cpu sapphirerapids --kernel 6.1' 'groups=topdown cpus=1 slots=6 kinds=constraints' \
-	groups placement
-in_guest '--cpu alderlake --cpus 4' 'groups="llc topdown" cpus="1 2" slots="6 5" kinds=hybrid' \
-	groups placement
+in_guest '--cpu zen4 --nodes 2' "$all slots=6 kinds='generic pair' flops=1f" groups placement
+in_guest '--cpu skylake --nodes 2' "$all slots=4 kinds='generic extras'" groups placement
+in_guest '--cpu sapphirerapids --kernel 6.1' \
+	'groups=topdown cpus=1 slots=6 kinds="generic constraints"' groups placement
+in_guest '--cpu alderlake --cpus 4' \
+	'groups="llc topdown" cpus="1 2" slots="6 5" kinds="generic hybrid"' groups placement
 in_guest '--cpu lunarlake --cpus 4' 'kinds=guard' placement
 done_testing

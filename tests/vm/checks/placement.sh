@@ -19,6 +19,18 @@ tally() {
 	pmubench-ctl read --per-cpu --format csv >tally 2>notes
 }
 
+# generic CPU TYPE
+generic() {
+	watchdog_off
+	check_match "CPU $1: generic events have Linux's encodings" "$(vm-generic "$1" "$2" | head -n 1)" \
+		'^[1-9][0-9] agree$'
+}
+
+kind_generic() {
+	generic 0 0
+	[ ! -e /sys/devices/cpu_atom ] || generic 2 1
+}
+
 kind_pair() {
 	start -e cycles,fp_ret_sse_avx_ops.all:u
 	check_eq "a pair is an even counter and the merge event" \
