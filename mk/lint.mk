@@ -32,3 +32,13 @@ build/obj/lint/%.o: %.c .clang-tidy
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -Werror -MMD -MP -c -o $@ $<
 	$(Q)clang-tidy --quiet $< -- $(ALL_CPPFLAGS) $(ALL_CFLAGS) -fno-caret-diagnostics
+
+# BIT() is not for a header that userspace includes.
+lint-module:
+	$(call say,CHECK,kmod)
+	$(Q)$$(tests/vm/checkpatch) --no-tree --strict --quiet --terse --no-summary \
+		--show-types --ignore BIT_MACRO --file kmod/*.[ch] include/pmubench_uapi.h
+	$(Q)for kernel in 6.1 6.12; do \
+		$(MAKE) module KERNELDIR=$$(tests/vm/kernel $$kernel) MODULE_DIR=build/lint/$$kernel \
+			KBUILD_OPTIONS='W=1 C=1 CF=-Wsparse-error PMUBENCH_CFLAGS=-Werror' || exit; \
+	done
