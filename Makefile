@@ -54,6 +54,10 @@ build/obj/%.o: %.c | libraries
 # Binding symbols lazily would page every library's tables into a process that must stay small.
 build/obj/user/runner/spawner.o: ALL_CFLAGS += -fno-plt
 
+# Optimised together, so that a sample goes from ring to file without a call.
+$(call objects,user/record/ibs_source.c user/record/ibs_record.c user/perfdata/ibs.c): \
+	ALL_CFLAGS += -flto -ffat-lto-objects
+
 # Everything but the command line, so that tests link what the tool links.
 build/features.a: $(call objects,$(FEATURE_SOURCES))
 	$(call say,AR,$@)

@@ -7,7 +7,7 @@ struct head {
 	uint64_t ip;
 	uint32_t pid, tid;
 	uint64_t time, address;
-	uint64_t cpu, period;
+	uint64_t cpu;
 	uint32_t raw_size, caps;
 };
 
@@ -58,7 +58,6 @@ static inline __attribute__((always_inline)) bool write_sample(struct writer *wr
 		.time = record->time_ns,
 		.address = sample.address,
 		.cpu = record->cpu,
-		.period = sample.period,
 		.raw_size = sizeof(decoder->caps) + size,
 		.caps = decoder->caps,
 	};

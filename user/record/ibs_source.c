@@ -167,7 +167,8 @@ static void take_record(struct capture *capture, const struct ibs *ibs, struct c
 	}
 }
 
-static void ibs_drain(struct capture *capture)
+/* Flattened, with the decoder: this loop runs for every sample. */
+__attribute__((flatten)) static void ibs_drain(struct capture *capture)
 {
 	const struct ibs *ibs = capture->state;
 	uint64_t mask = ibs->attach.ring_records - 1;
