@@ -181,8 +181,9 @@ struct pmubench_thread_event {
  *	and start again if it has changed. The module writes only while the thread is switched
  *	out or interrupted, so a compiler barrier orders the loads.
  * @missing: bit n is set while event n is not being counted: this CPU is not enabled, its type
- *	of core lacks the event, or someone else wrote the registers. PMUBENCH_STALE, for good,
- *	after the next enable or disable; rdpmc stays safe to execute.
+ *	of core lacks the event, or someone else wrote the registers, which is noticed within a
+ *	second, or at once by PMUBENCH_IOC_TOTALS. PMUBENCH_STALE, for good, after the next enable
+ *	or disable; rdpmc stays safe to execute.
  * @gaps: how many times the thread began to run with some event missing
  * @ever_missing: every bit that has been in @missing. A difference of two readings holds for
  *	event n unless bit n is in either's @missing, or in this one while @gaps has changed.
@@ -211,7 +212,7 @@ struct pmubench_thread {
 #define PMUBENCH_WHY_CPU		0x1 /* it ran on a CPU that is not enabled */
 #define PMUBENCH_WHY_CORE_TYPE		0x2 /* it ran on a type of core that lacks the event */
 #define PMUBENCH_WHY_DISTURBED		0x4 /* someone else wrote the registers */
-#define PMUBENCH_WHY_PRIVILEGED		0x8 /* a process could not be followed into a setuid program */
+#define PMUBENCH_WHY_PRIVILEGED		0x8 /* a process went on as a setuid program */
 
 /**
  * struct pmubench_set_totals - what a set has counted so far, dead threads included
@@ -425,7 +426,7 @@ struct pmubench_ring {
  *   ENODEV	this machine has no IBS
  *   EOPNOTSUPP	this CPU lacks a setting
  *   ERANGE	the period is out of range
- *   EBUSY	another reader, or perf, is using IBS
+ *   EBUSY	another reader is using IBS, or a perf event that is on a CPU just now
  *   ESRCH	there is no such @pid
  *   ENOMEM	the rings are over a limit; smaller ones may work
  *   EISCONN	the descriptor has been attached before
@@ -497,7 +498,8 @@ struct pmubench_stats {
  * them, those of the configuration.
  *
  * ENABLE, with CAP_SYS_ADMIN, takes a configuration, which replaces the previous one whole or not
- * at all. It fails with EBUSY while perf, the NMI watchdog or a guest holds the counters.
+ * at all. It fails with EBUSY while perf, the NMI watchdog or a guest holds the counters;
+ * from Intel's perfmon version 6, only if their events are on a CPU just then.
  *
  * DISABLE, with CAP_SYS_ADMIN, restores every register. It succeeds if nothing was enabled.
  *
@@ -521,7 +523,7 @@ enum pmubench_attribute {
 	/* The configuration */
 	PMUBENCH_A_HOLD_COUNTERS,	/* flag: own the counters; events need it */
 	PMUBENCH_A_EVENTS,		/* an array of nests of enum pmubench_event_attribute */
-	PMUBENCH_A_CPUS,		/* u32 words of a bitmap: where to count; default all online */
+	PMUBENCH_A_CPUS,		/* u32 words of a bitmap: where to count; default all */
 	PMUBENCH_A_INTERVAL_NS,		/* u64: between snapshots; default 1 s */
 	PMUBENCH_A_SAMPLING,		/* struct pmubench_sampling: for readers that choose none */
 
@@ -550,7 +552,7 @@ enum pmubench_event_attribute {
 	/* In STATUS only */
 	PMUBENCH_EVENT_A_RDPMC_INDEX,	/* u32 */
 	PMUBENCH_EVENT_A_WIDTH,		/* u32 */
-	PMUBENCH_EVENT_A_DISTURBED_CPU,	/* u32: the first on which someone else wrote its registers */
+	PMUBENCH_EVENT_A_DISTURBED_CPU,	/* u32: the first where another wrote its registers */
 	/*
 	 * u64: the event select register, read back just now from that CPU or else the first. For a
 	 * fixed counter, its mode bits in the same layout. EN is clear if the global control is.

@@ -8,11 +8,12 @@
 #include <linux/mmu_context.h>
 #include <linux/version.h>
 #include <asm/msr.h>
-#if __has_include(<asm/cpuid/api.h>)
-#include <asm/cpuid/api.h>
-#endif
 
 #include "probed.h"
+
+#ifdef HAVE_CPUID_API_H
+#include <asm/cpuid/api.h>
+#endif
 
 #if LINUX_VERSION_MAJOR * 100 + LINUX_VERSION_PATCHLEVEL < 514
 #error "pmubench needs Linux 5.14 or later"

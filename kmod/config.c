@@ -73,9 +73,6 @@ static void replace(struct config *config)
 	if (holds_counters(enabled) && !holds_counters(config))
 		ownership_release();
 
-	/* Unloading would leave the watchdog paused, with no one to say why. */
-	if (config)
-		__module_get(THIS_MODULE);
 	if (enabled)
 		module_put(THIS_MODULE);
 	kfree(enabled);
@@ -89,10 +86,16 @@ int config_enable(struct config *config, struct fault *fault)
 {
 	int err = check(config, fault);
 
-	if (!err)
-		err = prepare(config, fault);
 	if (err)
 		return err;
+	/* Until disable: unloading would leave the counters reserved. */
+	if (!try_module_get(THIS_MODULE))
+		return refuse(fault, -ENOENT, "the module is being unloaded");
+	err = prepare(config, fault);
+	if (err) {
+		module_put(THIS_MODULE);
+		return err;
+	}
 	config->enabled_at = ktime_get_ns();
 	replace(config);
 	return 0;

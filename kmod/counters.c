@@ -9,9 +9,12 @@
 #include "ownership.h"
 #include "rdpmc.h"
 
-/* At 256 events a cycle and 4.3 GHz, beyond any real rate, 48 bits wrap in 256 s. */
-#define FOLD_WIDTH	48
-#define FOLD_NS		(64 * NSEC_PER_SEC)
+/*
+ * At 256 events a cycle and 4.3 GHz, beyond any real rate, 42 bits wrap in 4 s. Wider counters
+ * are folded as often, because a fold also looks for other writers.
+ */
+#define FOLD_WIDTH	HW_PLAUSIBLE_BITS
+#define FOLD_NS		NSEC_PER_SEC
 #define MIN_FOLD_NS	NSEC_PER_MSEC
 
 struct cpu_counters {
@@ -79,13 +82,12 @@ static void start_here(void *argument)
 	call->err = hw_take(call->fault);
 	if (call->err)
 		return;
-	memset(state->raw, 0, sizeof(state->raw));
 	for (i = 0; i < active->event_count; i++) {
 		if (hw_is_absent(cpu, &active->events[i])) {
 			state->totals.absent |= BIT(i);
 			continue;
 		}
-		hw_zero(active->events[i].counter);
+		state->raw[i] = hw_preset(&active->events[i]);
 		hw_load(cpu, &active->events[i]);
 	}
 	follow_fold(NULL);
@@ -155,9 +157,7 @@ int counters_prepare(const struct cpumask *cpus, struct fault *fault)
 
 	if (!err && !active)
 		err = call_on(cpumask_first(cpus), test_here, fault);
-	if (!err)
-		rdpmc_flush_dirty_counters(cpus);
-	return err;
+	return err ?: rdpmc_flush_dirty_counters(cpus, fault);
 }
 
 void counters_start(struct config *config)

@@ -174,7 +174,8 @@ static void switched(void *unused, bool preempt, struct task_struct *previous,
 	follow_in(next);
 }
 
-static void execed(void *unused, struct task_struct *task, pid_t old_pid, struct linux_binprm *binary)
+static void execed(void *unused, struct task_struct *task, pid_t old_pid,
+		   struct linux_binprm *binary)
 {
 	struct bucket *bucket = bucket_of(task);
 	unsigned long flags;
@@ -216,12 +217,13 @@ static bool add_thread_set(struct set *set)
 	if (count < PMUBENCH_MAX_THREAD_SETS)
 		hlist_add_head(&set->thread_link, &bucket->sets);
 	raw_spin_unlock(&bucket->lock);
+	hw_verify(this_cpu_ptr(hw_cpus));
 	follow_fold(NULL);
 	local_irq_enable();
 	return count < PMUBENCH_MAX_THREAD_SETS;
 }
 
-bool follow_add(struct set *set)
+bool follow_add(struct set *set, const struct task_struct *task)
 {
 	if (set->task)
 		return add_thread_set(set);
@@ -229,6 +231,8 @@ bool follow_add(struct set *set)
 		return false;
 	family_count++;
 	list_add_tail_rcu(&set->family_link, &families);
+	/* Not before, or a child could be a member without having passed the exec probe. */
+	processes_add(set->processes, task);
 	if (!set->awaited)
 		on_each_cpu(follow_fold, NULL, true);
 	return true;

@@ -15,8 +15,11 @@ void follow_exit(void);
 int follow_hold_probes(void);
 void follow_release_probes(void);
 
-/* Under the machine lock. A set of one thread is added by that thread. False: too many sets. */
-bool follow_add(struct set *set);
+/*
+ * Under the machine lock. A thread adds its own set; a family begins with @task's process.
+ * False if there are too many sets.
+ */
+bool follow_add(struct set *set, const struct task_struct *task);
 /* Afterwards no CPU refers to @set. */
 void follow_remove(struct set *set);
 

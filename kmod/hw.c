@@ -135,7 +135,7 @@ int hw_take(struct fault *fault)
 	return 0;
 }
 
-static void restore_count(unsigned int counter, u64 value)
+static void write_count(unsigned int counter, u64 value)
 {
 	u32 msr = count_register(counter);
 
@@ -159,7 +159,7 @@ void hw_give_back(void)
 		wrmsrq_safe(select_register(i), cpu->saved.control[i]);
 	/* After every select, so that no pair is still merged. */
 	for_each_set_bit(i, &hw.counters, HW_COUNTER_IDS)
-		restore_count(i, cpu->saved.count[i]);
+		write_count(i, cpu->saved.count[i]);
 	for (i = 0; i < HW_EXTRAS; i++)
 		if (cpu->extra_users[i])
 			wrmsrq_safe(hw_extra_msrs[i], cpu->saved.extra[i]);
@@ -181,10 +181,10 @@ int hw_self_test(struct fault *fault)
 		return err;
 	/* AMD's CPUID states no width, so see how many of the 48 bits hold a value. */
 	if (hw_layout.amd) {
-		wrmsrq_safe(count_register(counter), GENMASK_ULL(AMD_WIDTH - 1, 0));
+		write_count(counter, GENMASK_ULL(AMD_WIDTH - 1, 0));
 		hw_layout.width = fls64(read_register(count_register(counter)));
 	}
-	hw_zero(counter);
+	write_count(counter, 0);
 	write_select(this_cpu_ptr(hw_cpus), counter, EVENT_INSTRUCTIONS | SELECT_OS | SELECT_EN);
 	count = read_register(count_register(counter));
 	count = read_register(count_register(counter)) - count;
@@ -224,7 +224,7 @@ int hw_try_extras(const struct pmubench_event *events, unsigned int count,
 			on_each_cpu_mask(cpus, try_extra_here, &trial, true);
 		if (trial.rejected) {
 			fault->culprit.event = i;
-			return refuse(fault, -EINVAL, "this CPU rejects the extra register's value");
+			return refuse(fault, -EINVAL, "this CPU rejects the extra MSR's value");
 		}
 	}
 	return 0;
@@ -246,8 +246,18 @@ static noinline void load_extra(struct hw_cpu *cpu, const struct pmubench_encodi
 	}
 }
 
+static void verify_counter(struct hw_cpu *cpu, unsigned int counter)
+{
+	u64 control = cpu->control[counter];
+
+	if (control && hw_read_control(counter) != control)
+		__set_bit(control == MERGE_CONTROL ? counter - 1 : counter, &cpu->disturbed);
+}
+
 static noinline void reprogram(struct hw_cpu *cpu, unsigned int counter, u64 control, bool paired)
 {
+	/* Or the write would hide that someone else has been here. */
+	verify_counter(cpu, counter);
 	/* AMD wants the odd half of a pair set first; and no other event should find it set. */
 	if (paired)
 		write_select(cpu, counter + 1, MERGE_CONTROL);
@@ -271,9 +281,10 @@ void hw_load(struct hw_cpu *cpu, const struct pmubench_event *event)
 		reprogram(cpu, counter, control, paired);
 }
 
-void hw_zero(unsigned int counter)
+u64 hw_preset(const struct pmubench_event *event)
 {
-	wrmsrq_safe(count_register(counter), 0);
+	write_count(event->counter, BIT_ULL(event->width - 2));
+	return read_register(count_register(event->counter));
 }
 
 u64 hw_read_control(unsigned int counter)
@@ -289,9 +300,10 @@ void hw_verify(struct hw_cpu *cpu)
 {
 	unsigned int i;
 
+	if (!cpu->held)
+		return;
 	for_each_set_bit(i, &hw.counters, HW_COUNTER_IDS)
-		if (cpu->control[i] && hw_read_control(i) != cpu->control[i])
-			__set_bit(cpu->control[i] == MERGE_CONTROL ? i - 1 : i, &cpu->disturbed);
+		verify_counter(cpu, i);
 	for (i = 0; i < HW_EXTRAS; i++)
 		if (cpu->extra_users[i] && read_register(hw_extra_msrs[i]) != cpu->extra[i])
 			cpu->disturbed |= cpu->extra_users[i];

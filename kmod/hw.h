@@ -13,6 +13,8 @@
 #define HW_MAX_FIXED	8
 #define HW_COUNTER_IDS	(PMUBENCH_FIXED + HW_MAX_FIXED)
 #define HW_EXTRAS	3
+/* No counter adds more between two folds. */
+#define HW_PLAUSIBLE_BITS 42
 
 struct hw_info {
 	const char *missing;		/* why there are no counters, or NULL */
@@ -91,7 +93,8 @@ int hw_try_extras(const struct pmubench_event *events, unsigned int count,
 
 /* Makes the event count. Writes only the registers that do not hold its settings already. */
 void hw_load(struct hw_cpu *cpu, const struct pmubench_event *event);
-void hw_zero(unsigned int counter);
+/* Gives the stopped counter a value from which zeroing it would stand out, and returns that. */
+u64 hw_preset(const struct pmubench_event *event);
 /* The counter's settings, as PMUBENCH_EVENT_A_REGISTER describes them. */
 u64 hw_read_control(unsigned int counter);
 /* Reads back all that hw_load() wrote, and updates @cpu->disturbed. */
@@ -102,10 +105,10 @@ static inline u64 hw_mask(const struct pmubench_event *event)
 	return ~0ULL >> (64 - event->width);
 }
 
-/* Half a wrap between two folds cannot be counting: someone has set the counter back. */
+/* If not, someone has written the counter. */
 static inline bool hw_is_plausible(u64 delta, u64 mask)
 {
-	return delta <= mask >> 1;
+	return delta <= (mask >> 1 & GENMASK_ULL(HW_PLAUSIBLE_BITS - 1, 0));
 }
 
 #endif

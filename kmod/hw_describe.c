@@ -56,7 +56,8 @@ static void describe_intel(void)
 	hw_layout.count = v6 ? INTEL_V6_COUNT : INTEL_COUNT;
 	hw_layout.fixed_count = v6 ? INTEL_V6_FIXED_COUNT : INTEL_FIXED_COUNT;
 	hw_layout.stride = v6 ? 4 : 1;
-	hw_layout.config_mask = SELECT_COMMON | SELECT_ANY | SELECT_INTEL_EQUAL | SELECT_INTEL_UMASK2;
+	hw_layout.config_mask = SELECT_COMMON | SELECT_ANY | SELECT_INTEL_EQUAL |
+				SELECT_INTEL_UMASK2;
 	hw_layout.hybrid = boot_cpu_has(X86_FEATURE_HYBRID_CPU);
 	hw_layout.width = 64;
 	hw_layout.fixed_width = 64;

@@ -57,9 +57,11 @@ int ibs_check(struct pmubench_sampling *sampling, struct fault *fault)
 	    sampling->period > (op ? PMUBENCH_MAX_OP_PERIOD : PMUBENCH_MAX_FETCH_PERIOD))
 		return refuse(fault, -ERANGE, "the period is out of range");
 	if (!op && ((sampling->flags & PMUBENCH_COUNT_OPS) || sampling->min_latency))
-		return refuse(fault, -EINVAL, "fetch sampling can neither count ops nor filter by latency");
+		return refuse(fault, -EINVAL,
+			      "fetch sampling can neither count ops nor filter by latency");
 	if (sampling->min_latency % LATENCY_STEP || sampling->min_latency > LATENCY_MAX)
-		return refuse(fault, -EINVAL, "the minimum latency must be a multiple of 128, up to 2048");
+		return refuse(fault, -EINVAL,
+			      "the minimum latency must be a multiple of 128, up to 2048");
 
 	if ((sampling->flags & PMUBENCH_L3_MISS_ONLY) && !(caps & CAP_ZEN4))
 		return refuse(fault, -EOPNOTSUPP, "the L3-miss filter needs Zen 4 or later");
@@ -110,8 +112,9 @@ static int start_all(const struct pmubench_sampling *sampling, struct fault *fau
 
 		if (err) {
 			stop_all();
-			return err == -EBUSY ? refuse(fault, err, "perf or another profiler is using IBS") :
-					       err;
+			if (err == -EBUSY)
+				fault->text = "perf or another profiler is using IBS";
+			return err;
 		}
 	}
 	running = *sampling;

@@ -64,7 +64,7 @@ static u32 next_period(struct engine *engine)
 	return program.shortest_period + (x & program.jitter_mask);
 }
 
-static void arm(struct engine *engine)
+static __always_inline void arm(struct engine *engine)
 {
 	u32 period = next_period(engine), limit = round_up(period, 16);
 	u64 ctl = program.ctl | (limit >> 4 & CTL_PERIOD);
@@ -183,7 +183,8 @@ static enum hrtimer_restart tick(struct hrtimer *timer)
 	struct engine *engine = container_of(timer, struct engine, tick);
 
 	refill_allowance(engine);
-	if (!is_parked(engine) || (READ_ONCE(engine->state) == STATE_RUNNING && is_stalled(engine))) {
+	if (!is_parked(engine) ||
+	    (READ_ONCE(engine->state) == STATE_RUNNING && is_stalled(engine))) {
 		pause_engine(engine);
 		sample_count(SAMPLE_RESTART);
 	}

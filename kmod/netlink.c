@@ -64,7 +64,8 @@ static int parse_event(const struct nlattr *nest, struct pmubench_event *event, 
 	event->counter = nla_get_u32(fields[PMUBENCH_EVENT_A_COUNTER]);
 	event->modes = nla_get_u32(fields[PMUBENCH_EVENT_A_MODES]);
 	if (fields[PMUBENCH_EVENT_A_NAME])
-		strscpy_pad(event->name, nla_data(fields[PMUBENCH_EVENT_A_NAME]), sizeof(event->name));
+		strscpy_pad(event->name, nla_data(fields[PMUBENCH_EVENT_A_NAME]),
+			    sizeof(event->name));
 	return 0;
 }
 
@@ -128,7 +129,9 @@ static int parse_config(struct nlattr **attrs, struct config *config, struct fau
 /* GENL_ADMIN_PERM would ask for CAP_NET_ADMIN, which is the wrong right. */
 static int require_root(struct sk_buff *request, struct fault *fault)
 {
-	return netlink_capable(request, CAP_SYS_ADMIN) ? 0 : refuse(fault, -EPERM, "this needs root");
+	if (netlink_capable(request, CAP_SYS_ADMIN))
+		return 0;
+	return refuse(fault, -EPERM, "this needs root");
 }
 
 static int enable(struct sk_buff *request, struct genl_info *info)
@@ -310,13 +313,32 @@ static int read_dump(struct sk_buff *reply, struct netlink_callback *dump)
 	return result;
 }
 
-#define POLICY(table)	.policy = table, .maxattr = ARRAY_SIZE(table) - 1
-
 static const struct genl_ops operations[] = {
-	{ .cmd = PMUBENCH_CMD_STATUS, .doit = status, POLICY(no_attributes) },
-	{ .cmd = PMUBENCH_CMD_ENABLE, .doit = enable, POLICY(enable_policy) },
-	{ .cmd = PMUBENCH_CMD_DISABLE, .doit = disable, POLICY(no_attributes) },
-	{ .cmd = PMUBENCH_CMD_READ, .start = read_start, .dumpit = read_dump, POLICY(no_attributes) },
+	{
+		.cmd = PMUBENCH_CMD_STATUS,
+		.doit = status,
+		.policy = no_attributes,
+		.maxattr = ARRAY_SIZE(no_attributes) - 1,
+	},
+	{
+		.cmd = PMUBENCH_CMD_ENABLE,
+		.doit = enable,
+		.policy = enable_policy,
+		.maxattr = ARRAY_SIZE(enable_policy) - 1,
+	},
+	{
+		.cmd = PMUBENCH_CMD_DISABLE,
+		.doit = disable,
+		.policy = no_attributes,
+		.maxattr = ARRAY_SIZE(no_attributes) - 1,
+	},
+	{
+		.cmd = PMUBENCH_CMD_READ,
+		.start = read_start,
+		.dumpit = read_dump,
+		.policy = no_attributes,
+		.maxattr = ARRAY_SIZE(no_attributes) - 1,
+	},
 };
 
 static struct genl_family family __ro_after_init = {

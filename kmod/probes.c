@@ -16,6 +16,11 @@ static void *probe = hrtimer_setup;
 static void *probe = rdmsrq_safe;
 #endif
 
+#ifdef PROBE_CPUID_API_H
+#include <linux/kernel.h>
+#include <asm/cpuid/api.h>
+#endif
+
 #ifdef PROBE_LEAVE_MM_VOID
 #include <linux/mmu_context.h>
 static void (*probe)(void) = leave_mm;

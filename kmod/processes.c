@@ -38,13 +38,12 @@ struct task_struct *processes_find(pid_t pid)
 	return task;
 }
 
-struct processes *processes_create(const struct task_struct *task)
+struct processes *processes_create(void)
 {
 	struct processes *set = kvzalloc(sizeof(*set), GFP_KERNEL_ACCOUNT);
 
 	if (!set)
 		return NULL;
-	set_bit(task->tgid, set->tgids);
 	spin_lock(&sets_lock);
 	list_add_rcu(&set->link, &sets);
 	spin_unlock(&sets_lock);

@@ -17,14 +17,19 @@ void processes_exit(void);
 
 /* The task with @pid in the caller's namespace, with a reference; or NULL. */
 struct task_struct *processes_find(pid_t pid);
-/* Begins with @task's process. NULL without memory. */
-struct processes *processes_create(const struct task_struct *task);
+/* Empty, or NULL without memory. */
+struct processes *processes_create(void);
 /* Accepts NULL. */
 void processes_destroy(struct processes *set);
 
 static inline bool processes_contain(const struct processes *set, const struct task_struct *task)
 {
 	return test_bit(task->tgid, set->tgids);
+}
+
+static inline void processes_add(struct processes *set, const struct task_struct *task)
+{
+	set_bit(task->tgid, set->tgids);
 }
 
 static inline void processes_remove(struct processes *set, const struct task_struct *task)

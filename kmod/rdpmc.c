@@ -14,7 +14,15 @@
 #include "rdpmc.h"
 
 /* Perf counts its mappings in the low bits. Ours is a bit, so repeated grants cannot overflow. */
-#define GRANT	BIT(30)
+#define GRANT		BIT(30)
+#define FLUSH_GRANT	BIT(29)
+#define FLUSH_TIMEOUT	(10 * HZ)
+
+struct flush {
+	struct work_struct work;
+	struct mm_struct *mm;
+	struct completion done;
+};
 
 struct kick {
 	struct work_struct work;
@@ -46,14 +54,15 @@ static void kick_work(struct work_struct *work)
 	wake_up_all(&kick_wait);
 }
 
-static void kick_if_loaded(void *mm)
+/* Takes the address of an mm pointer, and clears it if this CPU has no need of a kick. */
+static void kick_if_loaded(void *argument)
 {
-	struct kick *kick = this_cpu_ptr(&kicks);
+	struct mm_struct **mm = argument;
 
-	if (current->active_mm == mm)
-		queue_work_on(smp_processor_id(), system_highpri_wq, &kick->work);
+	if (current->active_mm == *mm)
+		queue_work_on(smp_processor_id(), system_highpri_wq, &this_cpu_ptr(&kicks)->work);
 	else
-		WRITE_ONCE(kick->served, atomic64_read(&tickets));
+		*mm = NULL;
 }
 
 static int reload_mm(struct mm_struct *mm)
@@ -64,8 +73,9 @@ static int reload_mm(struct mm_struct *mm)
 	/* A CPU that joins the mask from here on loads the mm afresh. */
 	for_each_cpu(cpu, mm_cpumask(mm)) {
 		struct kick *kick = per_cpu_ptr(&kicks, cpu);
+		struct mm_struct *loaded = mm;
 
-		if (smp_call_function_single(cpu, kick_if_loaded, mm, true))
+		if (smp_call_function_single(cpu, kick_if_loaded, &loaded, true) || !loaded)
 			continue;
 		/* A real-time thread of this process can keep the work from running for long. */
 		if (wait_event_killable(kick_wait, smp_load_acquire(&kick->served) >= ticket))
@@ -84,7 +94,7 @@ int rdpmc_map(struct vm_area_struct *vma, void *address)
 		return -EACCES;
 
 	/* mmap_lock keeps a second thread from returning before the first has finished. */
-	if (!atomic_fetch_or(GRANT, &vma->vm_mm->context.perf_rdpmc_allowed)) {
+	if (!(atomic_fetch_or(GRANT, &vma->vm_mm->context.perf_rdpmc_allowed) & GRANT)) {
 		err = reload_mm(vma->vm_mm);
 		if (err)
 			return err;
@@ -102,29 +112,52 @@ int rdpmc_map_counters(struct vm_area_struct *vma)
 	return READ_ONCE(page->generation) ? rdpmc_map(vma, page) : -ENODATA;
 }
 
-static int load_granted_mm(void *mm)
+static void load_granted_mm(struct work_struct *work)
 {
+	struct flush *flush = container_of(work, struct flush, work);
+
 	drop_mm();
-	kthread_use_mm(mm);
-	kthread_unuse_mm(mm);
-	return 0;
+	kthread_use_mm(flush->mm);
+	kthread_unuse_mm(flush->mm);
+	drop_mm();
+	complete(&flush->done);
+}
+
+static bool flush_on(unsigned int cpu, struct mm_struct *mm)
+{
+	struct flush flush = { .mm = mm, .done = COMPLETION_INITIALIZER_ONSTACK(flush.done) };
+	bool done;
+
+	INIT_WORK_ONSTACK(&flush.work, load_granted_mm);
+	queue_work_on(cpu, system_highpri_wq, &flush.work);
+	done = wait_for_completion_timeout(&flush.done, FLUSH_TIMEOUT);
+	cancel_work_sync(&flush.work);
+	destroy_work_on_stack(&flush.work);
+	return done;
 }
 
 /*
  * Perf zeroes the counters that it used last, the paused watchdog's for one, when a CPU next
  * loads an mm with a grant. That must happen before they are ours, not in mid-count.
  */
-void rdpmc_flush_dirty_counters(const struct cpumask *cpus)
+int rdpmc_flush_dirty_counters(const struct cpumask *cpus, struct fault *fault)
 {
 	struct mm_struct *mm = get_task_mm(current);
 	unsigned int cpu;
 
 	if (!mm)
-		return;
-	atomic_or(GRANT, &mm->context.perf_rdpmc_allowed);
+		return -ESRCH;
+	atomic_or(FLUSH_GRANT, &mm->context.perf_rdpmc_allowed);
 	for_each_cpu(cpu, cpus)
-		smp_call_on_cpu(cpu, load_granted_mm, mm, false);
+		if (!flush_on(cpu, mm))
+			break;
+	atomic_andnot(FLUSH_GRANT, &mm->context.perf_rdpmc_allowed);
 	mmput(mm);
+
+	if (cpu >= nr_cpu_ids)
+		return 0;
+	fault->culprit.cpu = cpu;
+	return refuse(fault, -ETIMEDOUT, "a real-time task lets no kernel work run");
 }
 
 void rdpmc_mark_stale(void)
@@ -156,7 +189,7 @@ int rdpmc_init(void)
 {
 	unsigned int cpu;
 
-	BUILD_BUG_ON(sizeof(*page) > PAGE_SIZE || NR_CPUS > PMUBENCH_MAX_CPUS);
+	BUILD_BUG_ON(sizeof(*page) > PAGE_SIZE || sizeof(struct cpumask) > sizeof(page->cpus));
 	for_each_possible_cpu(cpu)
 		INIT_WORK(&per_cpu(kicks, cpu).work, kick_work);
 	page = (struct pmubench_counters *)get_zeroed_page(GFP_KERNEL);

@@ -18,7 +18,7 @@ int rdpmc_map_counters(struct vm_area_struct *vma);
 void rdpmc_publish(const struct config *config, const struct cpumask *counting);
 void rdpmc_mark_stale(void);
 const struct pmubench_counters *rdpmc_page(void);
-/* Has perf forget which counters it used last on @cpus. Grants rdpmc to the caller. */
-void rdpmc_flush_dirty_counters(const struct cpumask *cpus);
+/* Has perf forget which counters it used last on @cpus. */
+int rdpmc_flush_dirty_counters(const struct cpumask *cpus, struct fault *fault);
 
 #endif

@@ -71,7 +71,8 @@ static int choose_streams(const struct reader *reader, struct pmubench_attach *r
 	}
 	if (!own_settings)
 		request->sampling = config->sampling;
-	if (request->sampling.unit == PMUBENCH_UNIT_FETCH && (request->filter & PMUBENCH_MEMORY_ONLY))
+	if (request->sampling.unit == PMUBENCH_UNIT_FETCH &&
+	    (request->filter & PMUBENCH_MEMORY_ONLY))
 		return refuse(fault, -EINVAL, "fetch samples are not memory operations");
 	if (security_locked_down(LOCKDOWN_PERF))
 		request->filter |= PMUBENCH_USER_ONLY | PMUBENCH_NO_PHYSICAL;
@@ -142,7 +143,9 @@ static int acquire(struct reader *reader, const struct pmubench_attach *request,
 
 		if (!task)
 			return -ESRCH;
-		reader->processes = processes_create(task);
+		reader->processes = processes_create();
+		if (reader->processes)
+			processes_add(reader->processes, task);
 		put_task_struct(task);
 		if (!reader->processes)
 			return -ENOMEM;
@@ -217,7 +220,8 @@ int reader_attach(struct reader *reader, struct pmubench_attach *request, struct
 
 	if ((request->streams & ~PMUBENCH_STREAM_ALL) || (request->filter & ~PMUBENCH_FILTER_ALL) ||
 	    memchr_inv(request->reserved, 0, sizeof(request->reserved)) ||
-	    (!request->sampling.unit && memchr_inv(&request->sampling, 0, sizeof(request->sampling))))
+	    (!request->sampling.unit &&
+	     memchr_inv(&request->sampling, 0, sizeof(request->sampling))))
 		return refuse(fault, -EINVAL, "an unknown flag, or a field that must be zero");
 
 	machine_lock();

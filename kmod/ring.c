@@ -7,9 +7,6 @@
 #include "compat.h"
 #include "ring.h"
 
-/* Kept free, so that the last losses can be told even if the reader never drains. */
-#define SPARE_SLOTS	1
-
 static_assert(sizeof(struct pmubench_record) == 128);
 static_assert(sizeof(struct pmubench_ring) == PAGE_SIZE);
 
@@ -62,13 +59,8 @@ int ring_mmap(struct ring *ring, struct vm_area_struct *vma)
 	return vm_insert_pages(vma, vma->vm_start, ring->pages, &count);
 }
 
-static struct pmubench_record *slot(const struct ring *ring, unsigned long index)
-{
-	return &ring->shared->records[index & (ring->size - 1)];
-}
-
 /* Only the outermost writer moves the head, so it never passes a half-written record. */
-static __always_inline void writer_leave(struct ring *ring)
+static void writer_leave(struct ring *ring)
 {
 	unsigned long head;
 
@@ -81,46 +73,36 @@ static __always_inline void writer_leave(struct ring *ring)
 		WRITE_ONCE(ring->writers, 1);
 		barrier();
 		head = local_read(&ring->reserved);
-		/* Both pair with the acquire of a consumer: read(), or the user's own. */
-		smp_store_release(&ring->head, head);
-		/* As above. */
-		smp_store_release(&ring->shared->head, head);
+		ring_publish(ring, head);
 		WRITE_ONCE(ring->writers, 0);
 		barrier();
-	} while (unlikely(head != local_read(&ring->reserved)));
+	} while (head != local_read(&ring->reserved));
 }
 
-static __always_inline bool put(struct ring *ring, const struct pmubench_record *record,
-				unsigned long spare)
+static bool put(struct ring *ring, const struct pmubench_record *record, unsigned long spare)
 {
 	unsigned long index, used;
 	bool room;
 
-	if (unlikely(!ring->shared))
+	if (!ring->shared)
 		return false;
 	ring->writers++;
 	barrier();
 	do {
 		index = local_read(&ring->reserved);
-		/* Pairs with the consumer's release: it is done with the slots before the tail. */
-		used = index - smp_load_acquire(&ring->shared->tail);
+		used = ring_used(ring, index);
 		room = used < ring->size - spare;
 	} while (room && local_cmpxchg(&ring->reserved, index, index + 1) != index);
 
 	if (room)
-		*slot(ring, index) = *record;
+		*ring_slot(ring, index) = *record;
 	writer_leave(ring);
 	if (used + 1 == ring->size / 2)
 		irq_work_queue(ring->wake);
 	return room;
 }
 
-static bool has_losses(const struct ring *ring)
-{
-	return local_read(&ring->lost_samples) | local_read(&ring->lost_snapshots);
-}
-
-static noinline void put_losses(struct ring *ring, u64 time_ns, unsigned long spare)
+static void put_losses(struct ring *ring, u64 time_ns, unsigned long spare)
 {
 	struct pmubench_record record;
 
@@ -138,20 +120,20 @@ static noinline void put_losses(struct ring *ring, u64 time_ns, unsigned long sp
 
 bool ring_write(struct ring *ring, const struct pmubench_record *record)
 {
-	if (unlikely(has_losses(ring)))
-		put_losses(ring, record->time_ns, SPARE_SLOTS);
-	return put(ring, record, SPARE_SLOTS);
+	if (ring_has_losses(ring))
+		put_losses(ring, record->time_ns, RING_SPARE_SLOTS);
+	return put(ring, record, RING_SPARE_SLOTS);
 }
 
 void ring_report_losses(struct ring *ring)
 {
-	if (has_losses(ring))
-		put_losses(ring, ktime_get_mono_fast_ns(), SPARE_SLOTS);
+	if (ring_has_losses(ring))
+		put_losses(ring, ktime_get_mono_fast_ns(), RING_SPARE_SLOTS);
 }
 
 void ring_finish(struct ring *ring)
 {
-	if (has_losses(ring))
+	if (ring_has_losses(ring))
 		put_losses(ring, ktime_get_mono_fast_ns(), 0);
 }
 
@@ -174,16 +156,16 @@ long ring_copy_out(struct ring *ring, struct pmubench_record __user *to, unsigne
 
 	if (!ring->shared)
 		return 0;
-	/* Pairs with writer_leave(). */
+	/* Pairs with ring_publish(). */
 	head = smp_load_acquire(&ring->head);
 	tail = head - fill_up_to(ring, head);
 	count = min(head - tail, most);
 	before_wrap = min(count, ring->size - (tail & (ring->size - 1)));
 
-	if (copy_to_user(to, slot(ring, tail), before_wrap * sizeof(*to)) ||
-	    copy_to_user(to + before_wrap, slot(ring, 0), (count - before_wrap) * sizeof(*to)))
+	if (copy_to_user(to, ring_slot(ring, tail), before_wrap * sizeof(*to)) ||
+	    copy_to_user(to + before_wrap, ring_slot(ring, 0), (count - before_wrap) * sizeof(*to)))
 		return -EFAULT;
-	/* Pairs with put(). */
+	/* Pairs with ring_used(). */
 	smp_store_release(&ring->shared->tail, tail + count);
 	return count;
 }

@@ -57,6 +57,11 @@ static bool is_user(u64 address)
 	return address < TASK_SIZE_MAX;
 }
 
+static bool accesses_memory(const struct pmubench_op *op)
+{
+	return op->data3 & (PMUBENCH_OP_LOAD | PMUBENCH_OP_STORE);
+}
+
 static void read_rest_of_op(struct sample *sample)
 {
 	struct pmubench_op *op = &sample->record.op;
@@ -67,7 +72,7 @@ static void read_rest_of_op(struct sample *sample)
 	if (op->data & PMUBENCH_OP_BRANCH)
 		op->branch_target = __rdmsr(OP_BRANCH_TARGET);
 
-	if (op->data3 & (PMUBENCH_OP_LOAD | PMUBENCH_OP_STORE)) {
+	if (accesses_memory(op)) {
 		if (op->data3 & PMUBENCH_OP_LINEAR_VALID)
 			op->linear = __rdmsr(OP_LINEAR);
 		if (op->data3 & PMUBENCH_OP_PHYSICAL_VALID)
@@ -91,7 +96,7 @@ static bool wants_op(struct sample *sample, u32 filter, unsigned int min_latency
 		op->data3 = __rdmsr(OP_DATA3);
 		sample->stage = STAGE_KIND;
 	}
-	if ((filter & PMUBENCH_MEMORY_ONLY) && !(op->data3 & (PMUBENCH_OP_LOAD | PMUBENCH_OP_STORE)))
+	if ((filter & PMUBENCH_MEMORY_ONLY) && !accesses_memory(op))
 		return false;
 	/* The hardware's filter lets some others through. */
 	if (min_latency && !((op->data3 & PMUBENCH_OP_LOAD) && (op->data3 & PMUBENCH_OP_L1_MISS) &&
@@ -134,7 +139,7 @@ static bool wants_fetch(struct sample *sample, u32 filter)
 	return true;
 }
 
-static void describe_task(struct pmubench_task *task, struct pid_namespace *ns)
+static __always_inline void describe_task(struct pmubench_task *task, struct pid_namespace *ns)
 {
 	if (likely(ns == &init_pid_ns)) {
 		task->pid = current->tgid;
@@ -154,7 +159,8 @@ static void lose(struct ring *ring)
 	local_inc(&ring->lost_samples);
 }
 
-static void keep(struct reader *reader, struct ring *ring, struct pmubench_record *record)
+static __always_inline void keep(struct reader *reader, struct ring *ring,
+				 struct pmubench_record *record)
 {
 	if (!record->time_ns) {
 		record->cpu = smp_processor_id();
@@ -163,7 +169,7 @@ static void keep(struct reader *reader, struct ring *ring, struct pmubench_recor
 	/* Fetch records begin in the same way. */
 	describe_task(&record->op.task, reader->pid_ns);
 
-	if (ring_write(ring, record)) {
+	if (ring_write_nmi(ring, record)) {
 		ring->stats.kept++;
 		ring->stats.last_sample_ns = record->time_ns;
 	} else {

@@ -22,10 +22,11 @@ static int check_request(struct pmubench_count *request, bool privileged, struct
 	unsigned int i;
 	int err;
 
-	if ((!family && (request->scope != PMUBENCH_SCOPE_THREAD || request->flags || request->pid)) ||
-	    (request->flags & ~PMUBENCH_ON_EXEC) ||
+	if (!family && request->scope != PMUBENCH_SCOPE_THREAD)
+		return refuse(fault, -EINVAL, "an unknown scope");
+	if ((!family && (request->flags || request->pid)) || (request->flags & ~PMUBENCH_ON_EXEC) ||
 	    memchr_inv(request->reserved, 0, sizeof(request->reserved)))
-		return refuse(fault, -EINVAL, "an unknown scope or flag, or a field that must be zero");
+		return refuse(fault, -EINVAL, "an unknown flag, or a field that must be zero");
 	if (!request->event_count || request->event_count > PMUBENCH_MAX_EVENTS)
 		return refuse(fault, -EINVAL, "a set has 1 to 16 events");
 	if (hw.missing)
@@ -67,7 +68,7 @@ static int equip(struct set *set, struct task_struct *task, bool family, struct 
 		return err;
 	if (family) {
 		set->tallies = alloc_percpu_gfp(struct pmubench_thread, GFP_KERNEL_ACCOUNT);
-		set->processes = processes_create(task);
+		set->processes = processes_create();
 		return set->tallies && set->processes ? 0 : -ENOMEM;
 	}
 	set->task = get_task_struct(task);
@@ -124,7 +125,8 @@ static int check_neighbours(const struct set *set, struct task_struct *task,
 	err = check_against(set, config->events, config->event_count, request, fault);
 	list_for_each_entry(other, &sets, link)
 		if (!READ_ONCE(other->stale) && overlaps(set, task, other))
-			err = check_against(set, other->events, other->event_count, request, fault) ?: err;
+			err = check_against(set, other->events, other->event_count, request,
+					    fault) ?: err;
 	return err ?: hw_try_extras(set->events, set->event_count, &counters_cpus, fault);
 }
 
@@ -142,7 +144,7 @@ static int join(struct set *set, struct task_struct *task, struct pmubench_count
 	}
 	if (request->flags & PMUBENCH_ON_EXEC)
 		set->awaited = task->tgid;
-	if (!follow_add(set))
+	if (!follow_add(set, task))
 		return refuse(fault, -ENOSPC, "there are too many sets");
 
 	/* Only now, when the exec probe would notice a change of identity. */
@@ -243,8 +245,7 @@ static void add_tally(const struct pmubench_thread *tally, struct pmubench_set_t
 
 static void verify_and_fold(void *unused)
 {
-	if (this_cpu_ptr(hw_cpus)->held)
-		hw_verify(this_cpu_ptr(hw_cpus));
+	hw_verify(this_cpu_ptr(hw_cpus));
 	follow_fold(NULL);
 }
 

@@ -137,6 +137,8 @@ static int explain(const struct module_config *config, const struct exchange *ex
 				 counter % PMUBENCH_FIXED, culprit->cpu);
 	if (culprit->cpu >= 0 && err == -EINVAL)
 		return error_input("--cpus: CPU %d is offline or does not exist", culprit->cpu);
+	if (culprit->cpu >= 0)
+		return error_set(-err, "%s, on CPU %d", error_message(), culprit->cpu);
 	if (err == -ERANGE)
 		return sampling_refused(&config->sampling, err, error_message());
 	return err == -EINVAL ? error_input("%s", error_message()) : err;

@@ -95,6 +95,17 @@ static int check_and_assign(struct module_config *config, const struct module_st
 	return events_assign(&config->events, status->counters, NULL, 0);
 }
 
+static int open_rdpmc(void)
+{
+	long old;
+	int err = setting_read(SETTING_RDPMC, &old);
+
+	/* Restoring 0 would take rdpmc from under those who have mapped the device. */
+	if (!err && !old)
+		return error_set(EPERM, "rdpmc is turned off: write 1 to /sys/bus/event_source/devices/cpu*/rdpmc first");
+	return err ? err : setting_change(SETTING_RDPMC, RDPMC_FOR_ALL);
+}
+
 static int enable(struct module_config *config, bool rdpmc_for_all)
 {
 	bool was_for_all = setting_is_changed(SETTING_RDPMC);
@@ -109,7 +120,7 @@ static int enable(struct module_config *config, bool rdpmc_for_all)
 	/* First, because it can fail, and the module's previous configuration cannot be had back.
 	 */
 	if (rdpmc_for_all)
-		err = setting_change(SETTING_RDPMC, RDPMC_FOR_ALL);
+		err = open_rdpmc();
 	if (!err)
 		err = take(config);
 	if (!err)
