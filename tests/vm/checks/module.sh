@@ -1,0 +1,66 @@
+# SPDX-License-Identifier: GPL-2.0-only OR MIT
+# shellcheck shell=sh
+# Loads the module, and gives its checks their helpers.
+
+ctl() {
+	pmubench-ctl "$@"
+}
+
+enable() {
+	ctl enable "$@" >/dev/null
+}
+
+disable() {
+	ctl disable >/dev/null
+}
+
+# cell ROW COLUMN, of the CSV on stdin: ROW is the first column's text.
+cell() {
+	awk -F , -v row="$1" -v name="$2" \
+		'NR == 1 { for (i = 1; i <= NF; i++) if ($i == name) c = i } $1 == row { print $c }'
+}
+
+index_of() {
+	ctl status --format csv | cell "$1" rdpmc_index
+}
+
+total_of() {
+	ctl read --format csv 2>/dev/null | cell "$1" count
+}
+
+nobody() {
+	/usr/bin/setpriv --reuid 65534 --regid 65534 --clear-groups "$@"
+}
+
+member() {
+	/usr/bin/setpriv --reuid 65534 --regid 65534 --groups pmubench "$@"
+}
+
+perfmon() {
+	member --inh-caps +perfmon --ambient-caps +perfmon "$@"
+}
+
+# await CONDITION...: for up to 30 s.
+await() {
+	tries=600
+	until "$@" >/dev/null 2>&1 || [ $((tries -= 1)) = 0 ]; do
+		sleep 0.05
+	done
+}
+
+samplers_are() {
+	ctl status --format json | grep -q "\"samplers\": $1,"
+}
+
+has_perf_event() {
+	stat -c %N /proc/"$1"/fd/* | grep -q perf_event
+}
+
+settings() {
+	echo "watchdog $(cat /proc/sys/kernel/nmi_watchdog)" \
+		"rdpmc $(cat /sys/bus/event_source/devices/cpu/rdpmc)"
+}
+
+check "the module loads" insmod /pmubench.ko
+# udev's job on a real machine.
+chgrp pmubench /dev/pmubench
