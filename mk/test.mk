@@ -30,7 +30,7 @@ guest-programs: build/pmubench-ctl $(EXAMPLES) $(WORKLOADS) $(GUEST_HELPERS)
 # Installs the packages in $(1), then builds the goals in $(2).
 define prepare
 	@scripts/apt-need $(BUILD_PACKAGES) $(1) || echo "Going on with what is installed." >&2
-	@$(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) $(2)
+	+@$(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) $(2)
 endef
 
 test:
