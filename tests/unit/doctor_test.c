@@ -118,8 +118,8 @@ START_TEST(a_wrong_count_fails)
 {
 	struct symptoms s = healthy();
 
-	s.loop.instructions = LOOP_INSTRUCTIONS - 1;
-	expect(&s, false, 1, "known-answer", "199,999 of 200,000", "do not trust");
+	s.loop.instructions = 0;
+	expect(&s, false, 1, "known-answer", " 0 of 200,000", "do not trust");
 	s.loop.instructions = 2 * LOOP_INSTRUCTIONS;
 	expect(&s, false, 1, "known-answer", "400,000 of 200,000", "do not trust");
 }

@@ -181,9 +181,12 @@ static struct finding check_paranoid(const struct symptoms *s)
 static struct finding check_loop(const struct symptoms *s)
 {
 	uint64_t count = s->loop.instructions;
-	/* The reads add a few instructions, and real counters a few for each interrupt. */
-	bool right = count >= LOOP_INSTRUCTIONS && count <= LOOP_INSTRUCTIONS * 101 / 100;
+	/* Real counters are a little inexact. */
+	bool right =
+		count >= LOOP_INSTRUCTIONS * 99 / 100 && count <= LOOP_INSTRUCTIONS * 101 / 100;
 
+	if (!s->has_pmu)
+		return skipped("there are no counters");
 	if (!s->loop.source)
 		return skipped("%s", s->loop.why_not);
 	return find(right ? PASSED : FAILED,

@@ -14,7 +14,7 @@
 
 struct loop_count {
 	const char *source; /* NULL if nothing could count */
-	char why_not[200];
+	char why_not[256];
 	uint64_t instructions;
 };
 
@@ -40,9 +40,5 @@ extern const struct perf_event_attr doctor_perf_probe;
 void doctor_examine(struct symptoms *symptoms);
 /* False if a needed check fails. */
 bool doctor_diagnose(const struct symptoms *symptoms, struct result *result);
-
-/* Counts a loop of LOOP_INSTRUCTIONS. Returns 0 or a negative errno. */
-int loop_count_by_rdpmc(uint64_t *instructions);
-int loop_count_by_perf(uint64_t *instructions);
 
 #endif

@@ -3,12 +3,15 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "base/sysfile.h"
 #include "doctor/doctor.h"
+#include "pmubench.h"
 
+#define LOOP_TRIES 8
 #define SECURE_BOOT_FILE "/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
 
 const struct perf_event_attr doctor_perf_probe = {
@@ -79,37 +82,56 @@ static void examine_owners(struct symptoms *symptoms)
 		symptoms->changed[setting] = setting_is_changed(setting);
 }
 
-static void examine_perf(struct symptoms *symptoms)
+static int try_perf(struct perf_event_attr attr)
 {
-	struct perf_event_attr attr = doctor_perf_probe;
 	int event = perf_open(&attr, 0, -1, -1);
 
-	if (event >= 0)
-		close(event);
-	symptoms->perf_denied = perf_is_denial(event);
+	return event < 0 ? event : close(event);
+}
+
+static void examine_perf(struct symptoms *symptoms)
+{
+	struct perf_event_attr hardware = doctor_perf_probe;
+
+	hardware.type = PERF_TYPE_HARDWARE;
+	hardware.config = PERF_COUNT_HW_INSTRUCTIONS;
+	symptoms->perf_busy = try_perf(hardware) == -EBUSY;
+	symptoms->perf_denied = perf_is_denial(try_perf(doctor_perf_probe));
 	symptoms->has_perf = !sysfile_read_long(PERF_PARANOID_FILE, &symptoms->paranoid);
+}
+
+/* Interrupts only ever add, so the least of a few tries is the truest. */
+static int count_loop(struct pmubench *set, struct loop_count *loop)
+{
+	int err = 0;
+
+	loop->instructions = UINT64_MAX;
+	for (int i = 0; i < LOOP_TRIES; i++) {
+		unsigned long turns = LOOP_INSTRUCTIONS / 2;
+
+		pmubench_start(set);
+		asm volatile("1: dec %0; jnz 1b" : "+r"(turns) : : "cc");
+		err = pmubench_stop(set);
+		if (!err)
+			loop->instructions = MIN(loop->instructions, set->counts[0]);
+	}
+	if (loop->instructions == UINT64_MAX)
+		return err;
+	loop->source = strcmp(set->source, "module") ? "perf_event" : "the module";
+	return 0;
 }
 
 static void examine_loop(struct symptoms *symptoms)
 {
 	struct loop_count *loop = &symptoms->loop;
-	bool by_module = symptoms->status.config.hold_counters;
-	int err;
+	struct pmubench set;
+	int err = pmubench_open(&set, "instructions:u");
 
-	if (!symptoms->has_pmu)
-		err = error_set(ENODEV, "there are no counters");
-	else if (by_module)
-		err = loop_count_by_rdpmc(&loop->instructions);
-	else
-		err = loop_count_by_perf(&loop->instructions);
-
-	symptoms->perf_busy = err == -EBUSY;
 	if (!err)
-		loop->source = by_module ? "the module" : "perf_event";
-	else if (!by_module && perf_is_denial(err))
-		snprintf(loop->why_not, sizeof(loop->why_not), "perf_event is denied");
-	else
-		snprintf(loop->why_not, sizeof(loop->why_not), "%s", error_message());
+		err = count_loop(&set, loop);
+	if (err)
+		snprintf(loop->why_not, sizeof(loop->why_not), "%s", pmubench_error());
+	pmubench_close(&set);
 }
 
 void doctor_examine(struct symptoms *symptoms)

@@ -102,7 +102,9 @@ static int open_rdpmc(void)
 
 	/* Restoring 0 would take rdpmc from under those who have mapped the device. */
 	if (!err && !old)
-		return error_set(EPERM, "rdpmc is turned off: write 1 to /sys/bus/event_source/devices/cpu*/rdpmc first");
+		return error_set(
+			EPERM,
+			"rdpmc is turned off: write 1 to /sys/bus/event_source/devices/cpu*/rdpmc first");
 	return err ? err : setting_change(SETTING_RDPMC, RDPMC_FOR_ALL);
 }
 

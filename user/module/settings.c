@@ -87,7 +87,8 @@ int setting_restore(enum setting setting)
 
 	if (readlink(settings[setting].saved, text, sizeof(text) - 1) < 0)
 		return errno == ENOENT ? 0 : error_sys("cannot read %s", settings[setting].saved);
-	/* If someone wrote 1 while we held the counters, the watchdog is dead and ignores another 1. */
+	/* If someone wrote 1 while we held the counters, the watchdog is dead and ignores
+	 * another 1. */
 	if (setting == SETTING_WATCHDOG)
 		sysfile_write_long(path_of(setting), 0);
 	err = sysfile_write_long(path_of(setting), strtol(text, NULL, 10));

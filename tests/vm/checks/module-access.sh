@@ -13,8 +13,9 @@ check_fails "nor can one who is root in a user namespace only" 1 'root|denied' \
 check_match "doctor passes" "$(ctl doctor && echo passed)" '^passed'
 check_match "and has counted its loop through perf" "$(ctl doctor)" 'known-answer +yes +perf_event'
 
-enable -e instructions:u,branches --interval 5ms
+enable
 check_match "or through the module" "$(ctl doctor)" 'known-answer +yes +the module'
+enable -e instructions:u,branches --interval 5ms
 check_match "doctor tells an ordinary user of the group" "$(nobody pmubench-ctl doctor)" \
 	'permissions +use sudo.*usermod'
 check_match "and of perf_event_paranoid" "$(nobody pmubench-ctl doctor)" 'perf_event_paranoid +no'

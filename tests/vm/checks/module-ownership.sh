@@ -29,7 +29,7 @@ check "the watchdog is counting again" test "$(registers)" != "$before"
 check "perf stat works again" perf_counts
 check "disable may be repeated" ctl disable
 
-perf stat -o /dev/null -e instructions sleep 100 &
+perf stat -o /dev/null -e instructions sleep 100 2>/dev/null &
 holder=$!
 await has_perf_event $holder
 check_fails "enable refuses beside perf stat, and names it" 1 "holds the counters.*perf \(pid $holder\)" \
@@ -38,7 +38,7 @@ check_eq "it has changed no setting" "$(settings)" "watchdog 1 rdpmc 1"
 check_match "and nothing is enabled" "$(ctl status)" '^Enabled +no'
 check_match "doctor names the holder" "$(ctl doctor --format csv | grep ^owner)" "false.*perf \(pid $holder\)"
 killall sleep
-wait $holder 2>/dev/null
+wait $holder
 
 # As a killed enable leaves it.
 ln -s 1 /run/pmubench/nmi_watchdog

@@ -11,7 +11,7 @@ enable() {
 }
 
 disable() {
-	ctl disable >/dev/null
+	ctl disable >/dev/null 2>&1
 }
 
 # cell ROW COLUMN, of the CSV on stdin: ROW is the first column's text.
