@@ -66,6 +66,9 @@ check_fails 'and can be gated' 3 tripped pmubench-ctl compare --baseline old.jso
 { printf '\357\273\277' && jq '.kernel = "2.6"' old.json | sed 's/$/\r/'; } >edited.json
 check_eq 'another machine is named, in a file from an editor' \
 	"$(query .machine_differs -n 2 --baseline edited.json true) $(grep -c 'kernel was 2.6' notes)" '["kernel"] 1'
+jq '.events[0].name = "elsewhere"' old.json >edited.json
+query . -n 2 --baseline edited.json true >/dev/null
+check_match 'so is an event that only it has' "$(cat notes)" "'elsewhere' cannot be counted here"
 jq '.events[0].mode = "k"' old.json >edited.json
 refuses 'another mode' "counted 'faults.*' in mode 'k'" --baseline edited.json true
 jq '.version = 2' old.json >edited.json

@@ -190,6 +190,20 @@ int baseline_match(struct baseline *baseline, const struct measures *measures)
 	return err;
 }
 
+static void note_unmatched(const struct baseline *baseline, const struct measures *measures,
+			   struct result *result)
+{
+	for (size_t i = 0; i < measures->count; i++) {
+		const struct measure *row = &measures->rows[i];
+
+		if (row->kind == MEASURE_UNAVAILABLE)
+			result_note(result, "the baseline's '%s' cannot be counted here",
+				    row->name);
+		else if (!baseline->trial.series[i].count)
+			result_note(result, "the baseline has no %s", row->name);
+	}
+}
+
 void baseline_describe(const struct baseline *baseline, const struct experiment *experiment,
 		       struct result *result)
 {
@@ -210,11 +224,7 @@ void baseline_describe(const struct baseline *baseline, const struct experiment 
 	result_fact(result, "machine_differs", NULL, UNIT_NONE, differs);
 	if (json_is_false(json_object_get(baseline->saved, "complete")))
 		result_note(result, "the baseline's runs were cut short");
-	for (size_t i = 0; i < experiment->measures.count; i++)
-		if (experiment->measures.rows[i].kind != MEASURE_UNAVAILABLE &&
-		    !baseline->trial.series[i].count)
-			result_note(result, "the baseline has no %s",
-				    experiment->measures.rows[i].name);
+	note_unmatched(baseline, &experiment->measures, result);
 }
 
 void baseline_free(struct baseline *baseline)

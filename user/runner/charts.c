@@ -84,11 +84,13 @@ static int draw_runs(const struct results *results, const struct trial *trial, s
 {
 	const struct series *series = &trial->series[row];
 	size_t width = howmany(series->count, MOST_POINTS);
-	struct plot_line *line = plot_add_line(plot, "", MOST_POINTS);
+	struct plot_line *line = plot_add_line(plot, "baseline", MOST_POINTS);
 
 	if (!line)
 		return error_nomem();
-	snprintf(line->name, sizeof(line->name), "%.18s", trial->label);
+	if (trial != results->experiment->baseline)
+		snprintf(line->name, sizeof(line->name), "%d: %.15s",
+			 (int)(trial - results->experiment->trials) + 1, trial->label);
 	line->count = 0;
 	for (size_t i = 0; i < series->count; i += width) {
 		struct series part = { .values = series->values + i,

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Which trials are compared, and how. */
 #include "runner/experiment.h"
-
-/* Linux adds up a process's pages in batches of 32. */
-#define MEMORY_STEP (32 * 4096)
+#include "runner/launcher.h"
 
 const struct trial *experiment_reference(const struct experiment *experiment,
 					 const struct trial *trial)
@@ -26,7 +24,8 @@ struct stats_family experiment_family(const struct experiment *experiment)
 
 static struct stats_sample sample_of(const struct measure *measure, const struct series *series)
 {
-	double step = measure->unit == UNIT_BYTES ? MEMORY_STEP : measure->kind != MEASURE_METRIC;
+	double step =
+		measure->unit == UNIT_BYTES ? LAUNCH_MEMORY_STEP : measure->kind != MEASURE_METRIC;
 
 	return (struct stats_sample){ series->values, series->count, step };
 }

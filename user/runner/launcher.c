@@ -133,7 +133,8 @@ static struct launch_outcome outcome_of(const struct spawn_slot *slot,
 		.status = report->status,
 		.wall_ns = report->end_ns - slot->start_ns,
 		.usage = report->usage,
-		.peak_is_ours = report->usage.ru_maxrss <= before->ru_maxrss,
+		.peak_is_ours =
+			report->usage.ru_maxrss <= before->ru_maxrss + LAUNCH_MEMORY_STEP / 1024,
 	};
 
 	timersub(&report->usage.ru_utime, &before->ru_utime, &outcome.usage.ru_utime);

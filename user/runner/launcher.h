@@ -8,6 +8,9 @@
 
 #include "base/cpulist.h"
 
+/* Linux adds up a process's pages in batches of 32. */
+#define LAUNCH_MEMORY_STEP (32 * 4096)
+
 /* Whatever this points to must have been there, as it is, at launcher_open(). */
 struct launch {
 	char *const *argv;
@@ -24,7 +27,7 @@ struct launch_outcome {
 	int status; /* as from wait() */
 	uint64_t wall_ns;
 	struct rusage usage;
-	bool peak_is_ours; /* the command's own peak memory was no higher than ru_maxrss */
+	bool peak_is_ours; /* ru_maxrss may be the launcher's, and the command's own lower */
 };
 
 struct launcher {

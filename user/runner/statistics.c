@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Trials as data, for JSON and CSV. */
+#include <errno.h>
 #include <math.h>
+#include <string.h>
 
+#include "base/idmap.h"
 #include "runner/results.h"
 
 static const char *const unit_names[] = {
@@ -16,17 +19,34 @@ static json_t *number(double value)
 		       value_real(value);
 }
 
+/* Equal values share one node, which is five times the size of a number. */
+static int append_value(json_t *values, struct idmap *places, double value)
+{
+	uint64_t key, *place;
+
+	memcpy(&key, &value, sizeof(key));
+	place = idmap_slot(places, key);
+	if (!place)
+		return -ENOMEM;
+	if (*place)
+		return json_array_append(values, json_array_get(values, *place - 1));
+	*place = json_array_size(values) + 1;
+	return json_array_append_new(values, number(value));
+}
+
 static json_t *values_of(const struct results *results, const struct series *series)
 {
 	json_t *values = json_array();
+	struct idmap places = {};
+	int err = 0;
 
-	for (size_t i = 0; values && !results->for_people && i < series->count; i++) {
-		if (json_array_append_new(values, number(series->values[i]))) {
-			json_decref(values);
-			return NULL;
-		}
-	}
-	return values;
+	for (size_t i = 0; !err && !results->for_people && i < series->count; i++)
+		err = append_value(values, &places, series->values[i]);
+	idmap_free(&places);
+	if (!err)
+		return values;
+	json_decref(values);
+	return NULL;
 }
 
 static json_t *particulars(const struct measures *measures, const struct measure *row,
