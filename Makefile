@@ -12,7 +12,7 @@ VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' dkms.conf)
 
 # Debian's names for what each goal needs. demo, test, lint and bench install them.
 BUILD_PACKAGES := gcc libc6-dev pkg-config libjansson-dev libnl-3-dev libnl-genl-3-dev \
-		  libnuma-dev libelf-dev libdw-dev libpfm4-dev
+		  libnuma-dev libelf-dev libdw-dev libpfm4-dev libiberty-dev
 
 LIBRARIES := jansson libnl-genl-3.0 numa libelf libdw
 
@@ -23,7 +23,7 @@ ALL_CPPFLAGS = -D_GNU_SOURCE -DPMUBENCH_VERSION='"$(VERSION)"' -Iinclude -Iuser 
 	       $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(LIBRARIES))) \
 	       $(CPPFLAGS)
 ALL_CFLAGS = -std=gnu11 -pthread $(WARNINGS) $(CFLAGS)
-ALL_LDLIBS = -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES)) -lm $(LDLIBS)
+ALL_LDLIBS = -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES)) -liberty -lm $(LDLIBS)
 
 Q := $(if $(V),,@)
 say = $(if $(V),,@printf '  %-7s %s\n' $(1) $(2))
@@ -57,6 +57,8 @@ build/obj/user/runner/spawner.o: ALL_CFLAGS += -fno-plt
 # Optimised together, so that a sample goes from ring to file without a call.
 $(call objects,user/record/ibs_source.c user/record/ibs_record.c user/perfdata/ibs.c): \
 	ALL_CFLAGS += -flto -ffat-lto-objects
+
+build/obj/user/output/html.o: user/output/page.html
 
 # Everything but the command line, so that tests link what the tool links.
 build/features.a: $(call objects,$(FEATURE_SOURCES))

@@ -4,11 +4,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "analysis/report.h"
 #include "base/error.h"
 #include "output/output.h"
 #include "record/ibs_record.h"
 #include "unit.h"
+#include "views/report.h"
 
 #define CPUS 256
 #define NODES 10
@@ -69,9 +69,10 @@ static void plant(uint32_t cpu, uint64_t time, uint64_t data3, uint64_t physical
 	ck_assert(ibs_record_write(&writer, &(struct ibs_decoder){}, &record));
 }
 
-static int report(struct result *result)
+static int report(const struct view *view, struct result *result)
 {
-	return report_run(&(struct report_options){ .paths = (char *[]){ path }, .path_count = 1 },
+	return report_run(&(struct report_options){ view, .stream = { .paths = (char *[]){ path },
+								      .path_count = 1 } },
 			  result);
 }
 
@@ -83,7 +84,7 @@ static json_int_t field(const struct result *result, size_t row, const char *key
 static void finish_and_report(struct result *result)
 {
 	ck_assert_int_eq(writer_finish(&writer, json_object()), 0);
-	ck_assert_msg(!report(result), "%s", error_message());
+	ck_assert_msg(!report(&threads_view, result), "%s", error_message());
 }
 
 START_TEST(a_large_machine_is_counted_and_fits_the_screen)
@@ -159,7 +160,7 @@ static void expect_report_or_refusal(void)
 {
 	struct result result = {};
 
-	ck_assert_msg(!report(&result) || error_is_input(), "%s", error_message());
+	ck_assert_msg(!report(&overview_view, &result) || error_is_input(), "%s", error_message());
 	result_free(&result);
 }
 

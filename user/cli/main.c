@@ -26,7 +26,8 @@ static const struct command commands[] = {
 	{ "regions", command_regions,
 	  "Count the named regions of a program, and explain the tail" },
 	{ "record", command_record, "Sample the memory accesses of a command" },
-	{ "report", command_report, "Show which threads of a recording used which nodes" },
+	{ "report", command_report, "Show a recording's functions, objects and nodes, and advice" },
+	{ "diff", command_diff, "Compare two recordings by allocation site and function" },
 	{ "tlb", command_tlb, "Find the TLB levels of a GPU or CPU" },
 	{},
 };

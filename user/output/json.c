@@ -5,7 +5,7 @@
 
 #define FORMAT_VERSION 1
 
-int output_json(FILE *file, const struct result *result)
+json_t *output_json_object(const struct result *result)
 {
 	json_t *object = json_object();
 	int failed = json_object_set_new(object, "version", json_integer(FORMAT_VERSION));
@@ -17,9 +17,17 @@ int output_json(FILE *file, const struct result *result)
 			failed |= json_object_set(object, table->key, table->rows);
 	if (result->notes)
 		failed |= json_object_set(object, "notes", result->notes);
-
 	if (!failed)
-		failed = json_dumpf(object, file, JSON_REAL_PRECISION(15));
+		return object;
+	json_decref(object);
+	return NULL;
+}
+
+int output_json(FILE *file, const struct result *result)
+{
+	json_t *object = output_json_object(result);
+	int failed = json_dumpf(object, file, JSON_REAL_PRECISION(15));
+
 	json_decref(object);
 	fputc('\n', file);
 	return failed ? error_sys("cannot write the result as JSON") : 0;

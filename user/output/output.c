@@ -69,8 +69,6 @@ int output_print(struct output *output, const struct result *result)
 {
 	bool continued = output->continued;
 	int err = result_check(result);
-	json_t *note;
-	size_t i;
 
 	if (!err)
 		err = output_begin(output);
@@ -94,15 +92,23 @@ int output_print(struct output *output, const struct result *result)
 			fputc('\n', output->file);
 		output_markdown(output->file, result);
 		break;
+	case OUTPUT_HTML:
+		err = output_html(output->file, result);
+		break;
 	}
+	err = err ?: output_flush(output);
 	if (!err)
-		err = output_flush(output);
-	if (err)
-		return err;
+		output_notes(result);
+	return err;
+}
+
+void output_notes(const struct result *result)
+{
+	json_t *note;
+	size_t i;
 
 	json_array_foreach(result->notes, i, note)
 		output_message("note: %s", json_string_value(note));
-	return 0;
 }
 
 int output_close(struct output *output)

@@ -12,7 +12,8 @@ enum output_format {
 	OUTPUT_TABLE,
 	OUTPUT_CSV,
 	OUTPUT_JSON,
-	OUTPUT_MARKDOWN
+	OUTPUT_MARKDOWN,
+	OUTPUT_HTML /* of a recording; --format does not offer it */
 };
 
 struct output {
@@ -39,6 +40,7 @@ int output_print(struct output *output, const struct result *result);
 /* For those who write to the file themselves: opens it, and empties it the first time. */
 int output_begin(struct output *output);
 int output_flush(struct output *output);
+void output_notes(const struct result *result);
 int output_close(struct output *output);
 
 /* One line on standard error, after the program's name, with control characters made harmless. */
@@ -49,6 +51,9 @@ int output_text(FILE *file, const struct result *result);
 void output_csv(FILE *file, const struct result *result, bool header);
 void output_csv_text(FILE *file, const char *text);
 int output_json(FILE *file, const struct result *result);
+/* NULL without memory. */
+json_t *output_json_object(const struct result *result);
+int output_html(FILE *file, const struct result *result);
 void output_markdown(FILE *file, const struct result *result);
 
 /* For the formats that people read. */

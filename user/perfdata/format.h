@@ -37,6 +37,7 @@ struct own_header {
 };
 
 enum file_feature {
+	FEATURE_BUILD_ID = 2,
 	FEATURE_HOSTNAME = 3,
 	FEATURE_OSRELEASE = 4,
 	FEATURE_ARCH = 6,

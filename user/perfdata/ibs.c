@@ -13,6 +13,8 @@
 
 #define DATA3_L1_TLB_MISS BIT(2)
 #define DATA3_L2_TLB_MISS BIT(3)
+#define DATA3_2M_PAGE (BIT(4) | BIT(6)) /* in the L1 or the L2 TLB */
+#define DATA3_1G_PAGE (BIT(5) | BIT(19))
 #define DATA3_LOCKED BIT(15)
 #define DATA3_JOINED_MISS BIT(16)
 #define DATA3_L2_MISS BIT(20)
@@ -144,11 +146,31 @@ bool ibs_decode_op(const struct ibs_decoder *decoder, const struct ibs_op_regist
 		sample->data_source = decode_access(decoder, op->data2, data3);
 		sample->address = data3 & PMUBENCH_OP_LINEAR_VALID ? op->linear : 0;
 		sample->physical = data3 & PMUBENCH_OP_PHYSICAL_VALID ? op->physical : 0;
-		sample->width = 1U << bits(data3, 25, 22) >> 1;
+		sample->width = ibs_op_width(data3);
 	}
 	if ((data3 & (timed | PMUBENCH_OP_UNCACHED | DATA3_PREFETCH)) == timed)
 		sample->latency = PMUBENCH_OP_MISS_LATENCY(data3);
 	return op->ctl & OP_VALID;
+}
+
+static const uint64_t page_sizes[] = { BIT(12), BIT(21), BIT(30), 0 };
+
+uint64_t ibs_op_page_size(const struct ibs_decoder *decoder, uint64_t data3)
+{
+	if (!(data3 & PMUBENCH_OP_PHYSICAL_VALID))
+		return 0;
+	if (decoder->caps & IBS_CAP_PAGE_SIZE)
+		return page_sizes[bits(data3, 5, 4)];
+	return page_sizes[data3 & DATA3_1G_PAGE ? 2 : !!(data3 & DATA3_2M_PAGE)];
+}
+
+uint64_t ibs_fetch_page_size(const struct ibs_decoder *decoder, uint64_t ctl)
+{
+	static const uint64_t erratum_1347[] = { BIT(12), BIT(14), BIT(21), BIT(30) };
+
+	if (!(ctl & PMUBENCH_FETCH_PHYSICAL_VALID))
+		return 0;
+	return (decoder->milan_errata ? erratum_1347 : page_sizes)[bits(ctl, 54, 53)];
 }
 
 static uint64_t decode_fetch_level(const struct ibs_decoder *decoder, uint64_t ctl)

@@ -29,7 +29,7 @@ struct ibs_fetch_registers {
 
 struct ibs_decoder {
 	uint32_t caps;
-	bool milan_errata; /* 1197, 1238 and 1293 */
+	bool milan_errata; /* 1197, 1238, 1293 and 1347 */
 	bool has_hit_state;
 };
 
@@ -49,5 +49,20 @@ bool ibs_decode_op(const struct ibs_decoder *decoder, const struct ibs_op_regist
 		   struct ibs_sample *sample);
 bool ibs_decode_fetch(const struct ibs_decoder *decoder, const struct ibs_fetch_registers *fetch,
 		      struct ibs_sample *sample);
+
+/* In bytes, or 0 if the register does not tell. */
+uint64_t ibs_op_page_size(const struct ibs_decoder *decoder, uint64_t data3);
+uint64_t ibs_fetch_page_size(const struct ibs_decoder *decoder, uint64_t ctl);
+
+static inline unsigned int ibs_op_width(uint64_t data3)
+{
+	return 1U << bits(data3, 25, 22) >> 1;
+}
+
+/* Holds if the op missed the L1 TLB. */
+static inline unsigned int ibs_op_refill_cycles(uint64_t data3)
+{
+	return bits(data3, 63, 48);
+}
 
 #endif

@@ -156,6 +156,8 @@ static int read_features(struct recording *recording, uint64_t present, struct c
 			recording->cut = true;
 			continue;
 		}
+		if (feature == FEATURE_BUILD_ID)
+			recording->build_ids = bytes;
 		/* perf leaves a section empty when it had nothing to say. */
 		err = bytes.left ? feature_read(bytes, feature, &recording->preamble) : 0;
 		if (err)

@@ -21,6 +21,7 @@ struct recording {
 	uint8_t *bytes;
 	size_t size;
 	struct cursor data;
+	struct cursor build_ids;  /* perf's feature section */
 	struct idmap event_of_id; /* the event's index, plus 1 */
 };
 
@@ -36,7 +37,7 @@ struct record {
 /* A field that the event does not record is 0. */
 struct sample {
 	uint32_t pid, tid, cpu;
-	uint64_t ip, address, physical, period, data_source, latency;
+	uint64_t ip, address, physical, period, data_source, latency, page_size;
 	struct cursor raw;
 };
 

@@ -150,5 +150,7 @@ bool sample_parse(const struct record *record, struct sample *sample)
 	if (type & PERF_SAMPLE_REGS_INTR)
 		skip_registers(&body, attr->sample_regs_intr);
 	sample->physical = field(&body, type & PERF_SAMPLE_PHYS_ADDR);
+	field(&body, type & PERF_SAMPLE_CGROUP);
+	sample->page_size = field(&body, type & PERF_SAMPLE_DATA_PAGE_SIZE);
 	return !body.overrun;
 }

@@ -136,3 +136,12 @@ struct stats_interval stats_mean_interval(const struct stats_summary *summary)
 
 	return (struct stats_interval){ summary->mean - margin, summary->mean + margin };
 }
+
+double stats_share_error(double part, double whole)
+{
+	const double z = 1.959964;
+	double share = part / whole, weight = whole + z * z;
+	double centre = (part + z * z / 2) / weight;
+
+	return fabs(centre - share) + z * sqrt(part * (1 - share) + z * z / 4) / weight;
+}

@@ -35,5 +35,7 @@ double stats_t(double freedom, double tails);
 double stats_t95(double freedom);
 /* The 95% confidence interval of the mean. */
 struct stats_interval stats_mean_interval(const struct stats_summary *summary);
+/* How far a share of @part in @whole draws may be off, from 0 to 1: Wilson's 95% interval. */
+double stats_share_error(double part, double whole);
 
 #endif

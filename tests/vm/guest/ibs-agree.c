@@ -9,6 +9,7 @@
 #include "base/error.h"
 
 static struct recording recording;
+static struct access_decoder decoder;
 static unsigned long samples, differences;
 
 static int compare(void *context UNUSED, const struct record *record)
@@ -17,7 +18,7 @@ static int compare(void *context UNUSED, const struct record *record)
 	struct access ours;
 
 	if (record->header.type != PERF_RECORD_SAMPLE || !sample_parse(record, &theirs) ||
-	    !theirs.raw.left || !access_decode(&recording.preamble, record, &ours))
+	    !theirs.raw.left || !access_decode(&decoder, record, &ours))
 		return 0;
 	samples++;
 	/* Of uncached memory, the driver uses a latency and a store's source, which do not hold. */
@@ -33,7 +34,10 @@ int main(int argc, char **argv)
 {
 	if (argc != 2)
 		errx(2, "usage: ibs-agree FILE");
-	if (recording_open(&recording, argv[1]) || recording_replay(&recording, compare, NULL))
+	if (recording_open(&recording, argv[1]))
+		errx(1, "%s", error_message());
+	access_decoder_begin(&decoder, &recording.preamble);
+	if (recording_replay(&recording, compare, NULL))
 		errx(1, "%s", error_message());
 	printf("%lu %lu\n", samples, differences);
 	return 0;

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /* Samples by CPU and memory node, as a table that fits 80 columns on any machine. */
-#ifndef ANALYSIS_MATRIX_H
-#define ANALYSIS_MATRIX_H
+#ifndef VIEWS_MATRIX_H
+#define VIEWS_MATRIX_H
 
 #include "analysis/access.h"
 #include "base/result.h"
+#include "base/units.h"
 
 #define CPU_UNKNOWN CPULIST_MAX
 
@@ -12,6 +13,9 @@ struct cell {
 	unsigned int cpu, cpu_node, memory_node;
 	uint64_t samples;
 };
+
+/* "Node 2", "Unknown" or "No access" */
+struct units_text node_title(unsigned int node);
 
 /* In all of these, the cells of a CPU are adjacent. */
 

@@ -2,10 +2,10 @@
 /* The view "threads": where each thread ran, and which nodes' memory it used from there. */
 #include <inttypes.h>
 
-#include "analysis/matrix.h"
-#include "analysis/report.h"
 #include "base/array.h"
 #include "base/units.h"
+#include "views/matrix.h"
+#include "views/report.h"
 
 /* On screen, without --all. */
 #define MOST_MATRICES 16
@@ -15,6 +15,14 @@
 #define THREAD_SHIFT 36
 #define CPU_SHIFT 22
 #define CPU_NODE_SHIFT 11
+
+enum served_by {
+	SERVED_UNKNOWN, /* also a miss in flight, a device, and a store beyond L2 */
+	SERVED_CACHE,
+	SERVED_LOCAL_DRAM,
+	SERVED_REMOTE_DRAM,
+	SERVED_KINDS
+};
 
 struct tally {
 	const struct thread *thread;
@@ -33,6 +41,19 @@ struct threads {
 	/* Whether the recordings tell these at all. */
 	bool has_nodes, has_levels;
 };
+
+static enum served_by served_by(const struct access *access)
+{
+	static const uint8_t kinds[LEVELS] = {
+		[LEVEL_L1... LEVEL_FAR_CACHE] = SERVED_CACHE,
+		[LEVEL_LOCAL_DRAM] = SERVED_LOCAL_DRAM,
+		[LEVEL_REMOTE_DRAM] = SERVED_REMOTE_DRAM,
+		[LEVEL_SLOW_MEMORY] = SERVED_LOCAL_DRAM,
+	};
+
+	return kinds[access->kind.level] +
+	       (access->kind.level == LEVEL_SLOW_MEMORY && access->locality == LOCALITY_REMOTE);
+}
 
 static int add(void *state, const struct access *access)
 {
@@ -55,8 +76,8 @@ static int add(void *state, const struct access *access)
 	tally->thread = access->thread;
 	tally->cpu_changes += tally->samples++ && tally->cpu != cpu;
 	tally->cpu = cpu;
-	tally->served[access->served_by]++;
-	threads->has_levels |= access->served_by != SERVED_UNKNOWN;
+	tally->served[served_by(access)]++;
+	threads->has_levels |= served_by(access) != SERVED_UNKNOWN;
 	return 0;
 }
 
@@ -143,18 +164,19 @@ static int add_rows(const struct threads *threads, const struct report *report,
 		{ "cache_hits", "Cache hits", UNIT_COUNT }, { "local_dram", "Local DRAM", UNIT_COUNT },
 		{ "remote_dram", "Remote DRAM", UNIT_COUNT }, { "other_source", "Other", UNIT_COUNT },
 	};
-	struct table *table =
-		result_table(result, "rows",
-			     report->first_touches ? "First touches, by the node of the page" :
-						     "Samples, by the node of the page");
-	struct table *levels = threads->has_levels ?
+	struct table *table = result_table(result, report->key,
+					   report->stream->first_touches ?
+						   "First touches, by the node of the page" :
+						   "Samples, by the node of the page");
+	struct table *levels = threads->has_levels && !report->brief ?
 				       result_table(result, NULL, "Accesses, by what served them") :
 				       NULL;
+	size_t shown = report_shown(report, result, threads->count, "threads");
 	int err = 0;
 
 	table_columns(table, columns, ARRAY_SIZE(columns));
 	table_columns(levels, level_columns, ARRAY_SIZE(level_columns));
-	for (size_t i = 0; i < threads->count && !err; i++) {
+	for (size_t i = 0; i < shown && !err; i++) {
 		const struct tally *tally = &threads->tallies[i];
 		json_t *row = make_row(threads, tally);
 
@@ -211,8 +233,8 @@ static int finish(void *state, const struct report *report, struct result *resul
 			result,
 			"local and remote are n/a: they need each sample's CPU and physical address, "
 			"which take root (and, of perf record, --sample-cpu --phys-data)");
-	return add_rows(threads, report, result) ?:
-		       add_matrices(threads, report->options->all, result);
+	err = add_rows(threads, report, result);
+	return err || report->brief ? err : add_matrices(threads, report->options->all, result);
 }
 
 static void release(void *state)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include "analysis/matrix.h"
 #include "base/array.h"
 #include "base/units.h"
+#include "views/matrix.h"
 
 #define SCREEN_WIDTH 80
 #define GAP 2
@@ -140,7 +140,7 @@ static int build(struct matrix *matrix, const struct cell *cells, size_t count, 
 	return 0;
 }
 
-static struct units_text node_title(unsigned int node)
+struct units_text node_title(unsigned int node)
 {
 	struct units_text title;
 

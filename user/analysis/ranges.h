@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* What lies where in an address space, at one moment. */
+#ifndef ANALYSIS_RANGES_H
+#define ANALYSIS_RANGES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum object_kind {
+	OBJECT_BLOCK, /* of malloc or new */
+	OBJECT_NAMED,
+	OBJECT_GLOBAL,
+	OBJECT_STACK,
+	OBJECT_MAPPING,
+	OBJECT_KERNEL,
+	OBJECT_UNKNOWN,
+};
+
+struct range {
+	uint64_t start, end;
+	uint64_t origin; /* where its object, or its file, has offset 0 */
+	uint64_t id;	 /* which the pieces of a split range keep */
+	uint64_t time;
+	enum object_kind kind;
+	const char *name;
+	struct object *object; /* once a sample has hit it */
+	union {
+		struct {		     /* a mapping */
+			struct image *image; /* if it is executable */
+			uint64_t shared_id;  /* the same in each process that maps it, or 0 */
+			bool is_guard;
+		};
+		struct { /* an allocation */
+			struct call_stack *stack;
+			const struct thread *allocator;
+			unsigned int node; /* of the allocator's CPU */
+		};
+	};
+};
+
+#define RANGE_HINTS 32
+
+/* Zero-initialise one to begin. */
+struct ranges {
+	void *tree;
+	struct range *hints[RANGE_HINTS]; /* recent finds */
+};
+
+struct range *ranges_search(struct ranges *ranges, uint64_t address);
+
+static inline struct range **ranges_hint(struct ranges *ranges, uint64_t address)
+{
+	return &ranges->hints[(address >> 20 ^ address >> 25) % RANGE_HINTS];
+}
+
+static inline struct range *ranges_find(struct ranges *ranges, uint64_t address)
+{
+	struct range *hint = *ranges_hint(ranges, address);
+
+	if (hint && address - hint->start < hint->end - hint->start)
+		return hint;
+	return ranges->tree ? ranges_search(ranges, address) : NULL;
+}
+
+/* Adds a copy of @range, in place of what lay there. A block goes whole; others are trimmed. */
+int ranges_put(struct ranges *ranges, const struct range *range);
+int ranges_erase(struct ranges *ranges, uint64_t start, uint64_t end);
+void ranges_remove(struct ranges *ranges, struct range *range);
+/* As a fork does. The copies hold other objects, whose ids are mixed with @salt. */
+int ranges_copy(struct ranges *to, const struct ranges *from, uint64_t salt);
+void ranges_free(struct ranges *ranges);
+
+#endif

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* Items of one type, found by an integer key, and kept in the order in which they came. */
+#ifndef BASE_KEYED_H
+#define BASE_KEYED_H
+
+#include "base/idmap.h"
+
+/* Zero-initialise one to begin. An item never moves. */
+struct keyed {
+	struct idmap by_key;
+	void **items;
+	size_t count;
+};
+
+void *keyed_find(const struct keyed *keyed, uint64_t key);
+/* The key's item, which starts as @size zero bytes. NULL without memory. */
+void *keyed_get(struct keyed *keyed, uint64_t key, size_t size);
+void keyed_free(struct keyed *keyed);
+
+/* A hash of two numbers or pointers, to be a key. Two pairs get the same once in 2^64. */
+static inline uint64_t key_mix(uint64_t first, uint64_t second)
+{
+	first *= 0xd6e8feb86659fd93;
+	return (first ^ first >> 32) * 0xff51afd7ed558ccd + second;
+}
+
+#define key_pair(first, second) key_mix((uintptr_t)(first), (uintptr_t)(second))
+
+/* The one copy of @text in @texts, so that pointers can stand for it. NULL without memory. */
+const char *keyed_text(struct keyed *texts, const char *text);
+
+#endif
