@@ -49,6 +49,8 @@ END
 check_eq "calls are passed on to jemalloc, which rounds up" "$(record ./usable 2>log && blocks)" 1
 agrees "whose new never calls malloc" ./zoo
 unset LD_PRELOAD
+cc -pthread -fsanitize=address -o sanitized "$root/tests/workloads/alloc-churn.c"
+check_eq "and to AddressSanitizer" "$(record ./sanitized 100 2>log && blocks)" 100
 
 record -- alloc-churn 50000 4 2>log
 check_eq "threads that free each other's blocks lose none" "$(blocks)" 200000

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "base/util.h"
+#include "preload/clock.h"
 #include "preload/log.h"
 
 #define KNOWN_STACKS 8192
@@ -204,7 +205,7 @@ static inline uint64_t intern_stack(struct pool *shared, const struct frame *cal
 
 uint64_t log_time(void)
 {
-	return pool ? monotonic_ns() : 0;
+	return pool ? clock_now() : 0;
 }
 
 void log_begin(enum alloc_kind kind, const void *address, size_t size, const struct frame *caller,
@@ -217,7 +218,7 @@ void log_begin(enum alloc_kind kind, const void *address, size_t size, const str
 		return;
 	stack = intern_stack(shared, caller);
 	append(shared,
-	       (struct pool_slot){ monotonic_ns(), (uintptr_t)address, stack, kind, 0, size },
+	       (struct pool_slot){ clock_now_in_order(), (uintptr_t)address, stack, kind, 0, size },
 	       extra);
 }
 

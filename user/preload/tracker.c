@@ -65,6 +65,14 @@ static __attribute__((constructor)) void start(void)
 	errno = saved;
 }
 
+/* AddressSanitizer stops a program in which another library comes before it. */
+const char *__asan_default_options(void);
+
+EXPORT const char *__asan_default_options(void)
+{
+	return "verify_asan_link_order=0";
+}
+
 EXPORT int dlclose(void *handle)
 {
 	int result = NEXT(dlclose)(handle);

@@ -247,8 +247,8 @@ void alloc_log_close(struct alloc_log *log)
 	if (!log)
 		return;
 	if (log->pool) {
+		/* The mutex stays locked: to unlock it is to follow pointers that others can write. */
 		log->pool->closed = true;
-		pthread_mutex_unlock(&log->pool->recorder);
 		shmdt(log->pool);
 	}
 	idmap_free(&log->stacks);
