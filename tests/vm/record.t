@@ -1,9 +1,10 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-# record with the module's IBS. The recordings are read on this machine, which is another one.
+# record with IBS, through the module and through perf_event.
+# The recordings are read on this machine, which is another one.
 . tests/tap.sh
 root=$PWD
-PATH=$root/build:$root/build/vm/guest:$PATH
+PATH=$root/build:$root/build/vm/guest:$root/build/workloads:$PATH
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir -p "$work/usr/bin"
@@ -68,6 +69,28 @@ check_options() {
 	check_match "$on: --source ibs needs the module" "$(cat unloaded.said)" '^status 1: .*not loaded'
 }
 
+# perf forgets a name while its thread is still exiting.
+names() {
+	ask_perf "$1" script -F comm | awk '$1 !~ /^:/ { print $1 }' | sort -u
+}
+
+check_targets() {
+	for source in ibs perf; do
+		check_eq "$on: $source: a command's children are kept, and no one else" \
+			"$(query $source-command .source) $(programs $source-command)" "$source walker-0"
+		check_eq "$on: $source: they are loads and stores in user mode, from remote DRAM" \
+			"$(query $source-command '.rows[] | select(.name == "walker-0") | .no_access == 0 and .remote_dram > 0') $(ask_perf $source-command script -F ip | grep -c ffffffff)" "true 0"
+		check_match "$on: $source: their mmap is logged" "$(alloc-dump $source-command)" \
+			" map $(sed 's/buffer 0x//; s/-.*//' $source-command.out) 4194304 "
+		check_eq "$on: $source: --pid keeps that process alone" "$(names $source-pid)" load-loop
+		check_eq "$on: $source: --all keeps every process but ours" \
+			"$(names $source-all | grep -E 'load-loop|pmubench|walker' | xargs)" "load-loop walker-0"
+	done
+	check_eq "$on: nothing from before the exec is kept" "$(query launch '[.rows[].name] | join(" ")') $(ask_perf launch script --show-task-events -F comm | head -1 | grep -c 'COMM exec')" "true 1"
+	check_eq "$on: without the module, fetches come through perf" "$(query perf-fetch '"\(.source) \(.samples > 0)"')" "perf true"
+	check_match "$on: which is refused while the module samples" "$(cat perf-refused.said)" '^status 1: .*IBS is busy'
+}
+
 check_sharing() {
 	check_match "$on: other settings are refused, naming the holder" "$(cat refused.said)" \
 		"^status 1: .*pmubench-ctl \\(pid $(cat first.pid)\\)"
@@ -98,6 +121,7 @@ boot() {
 	check_accounts
 	check_perf
 	check_options
+	check_targets
 	check_sharing
 	check_rights
 }

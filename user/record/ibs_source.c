@@ -4,15 +4,16 @@
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "base/array.h"
 #include "base/result.h"
 #include "base/sysfile.h"
 #include "module/sampling.h"
+#include "record/ibs_event.h"
 #include "record/ibs_record.h"
 #include "record/proc_tracker.h"
-#include "record/perf_rings.h"
 
 /* 80 ms at the module's highest rate, and most of a second at the default. */
 #define RING_RECORDS 8192
@@ -24,7 +25,7 @@ struct ibs {
 	struct cpu_ring {
 		struct pmubench_ring *ring;
 		unsigned int cpu;
-		uint64_t void_samples; /* kept by the module, but none by an erratum */
+		uint64_t void_samples; /* kept by the module, but our own, or none by an erratum */
 	} * cpus;
 	size_t cpu_count;
 };
@@ -62,18 +63,10 @@ static int refused(const struct pmubench_attach *attach, const struct pmubench_s
 
 static int attach(struct ibs *ibs, const struct capture *capture)
 {
-	const struct record_options *options = capture->options;
-	struct pmubench_attach request = {
-		.streams = PMUBENCH_STREAM_SAMPLES,
-		.filter = options->kernel ? 0 : PMUBENCH_USER_ONLY,
-		.sampling = options->sampling,
-		.pid = capture->pid,
-		.ring_records = RING_RECORDS,
-	};
+	struct pmubench_attach request = ibs_request(capture->options);
 
-	request.sampling.unit = request.sampling.unit ?: PMUBENCH_UNIT_OP;
-	if (request.sampling.unit == PMUBENCH_UNIT_OP && !options->all_ops)
-		request.filter |= PMUBENCH_MEMORY_ONLY;
+	request.pid = capture->pid;
+	request.ring_records = RING_RECORDS;
 	for (;; request.ring_records /= 2) {
 		request.watermark = request.ring_records / 4;
 		ibs->attach = request;
@@ -106,36 +99,6 @@ static int map_rings(struct ibs *ibs, int epoll)
 	return 0;
 }
 
-/* The event that perf would have opened, had it taken these samples. */
-static int describe(const struct pmubench_attach *attach, struct preamble *preamble)
-{
-	const struct pmubench_sampling *sampling = &attach->sampling;
-	const char *pmu = sampling->unit == PMUBENCH_UNIT_OP ? IBS_OP_PMU : IBS_FETCH_PMU;
-	struct file_event event = { .attr = perf_rings_attr(IBS_SAMPLE_TYPE) };
-	char path[64];
-	long type = PERF_TYPE_MAX;
-	json_t *settings =
-		json_pack("{s:s, s:I, s:s, s:b, s:b, s:b, s:i, s:I}", "unit",
-			  sampling_unit_name(sampling), "period", (json_int_t)sampling->period,
-			  "period_unit", sampling_period_name(sampling), "memory_only",
-			  attach->filter & PMUBENCH_MEMORY_ONLY, "kernel",
-			  !(attach->filter & PMUBENCH_USER_ONLY), "l3_miss_only",
-			  sampling->flags & PMUBENCH_L3_MISS_ONLY, "min_latency",
-			  sampling->min_latency, "ibs_caps", (json_int_t)attach->ibs_caps);
-
-	if (json_object_update_new(preamble->settings, settings))
-		return error_nomem();
-	/* Any free number serves, since the file says which PMU it stands for. */
-	snprintf(path, sizeof(path), "/sys/bus/event_source/devices/%s/type", pmu);
-	sysfile_read_long(path, &type);
-	event.attr.type = type;
-	event.attr.sample_period = sampling->period;
-	event.attr.exclude_kernel = attach->filter & PMUBENCH_USER_ONLY;
-	snprintf(event.pmu, sizeof(event.pmu), "%s", pmu);
-	snprintf(event.name, sizeof(event.name), "%s//", pmu);
-	return array_append(preamble->events, preamble->event_count, event);
-}
-
 static int ibs_open(struct capture *capture)
 {
 	struct ibs *ibs = calloc(1, sizeof(*ibs));
@@ -146,7 +109,28 @@ static int ibs_open(struct capture *capture)
 	capture->state = ibs;
 	err = open_device(ibs) ?: attach(ibs, capture) ?: map_rings(ibs, capture->epoll);
 	ibs->decoder = ibs_decoder(&capture->preamble.machine.model, ibs->attach.ibs_caps);
-	return err ?: describe(&ibs->attach, &capture->preamble);
+	return err ?: ibs_describe(&ibs->attach, &capture->preamble);
+}
+
+/* In a pass of its own, since a command's samples need it only at first. */
+static void void_our_samples(const struct capture *capture, struct cpu_ring *cpu, uint64_t head,
+			     uint64_t mask)
+{
+	char name[TASK_NAME_SIZE] = "";
+
+	prctl(PR_GET_NAME, name);
+	for (uint64_t tail = cpu->ring->tail; tail != head; tail++) {
+		struct pmubench_record *record = &cpu->ring->records[tail & mask];
+		const struct pmubench_task *task = &record->op.task;
+
+		if (record->type != PMUBENCH_RECORD_LOST &&
+		    !scope_has(&capture->scope, task->pid, task->tid, record->time_ns) &&
+		    /* Without a side band, only its new name tells of the exec. */
+		    (!capture->proc_tracker || !strcmp(task->name, name))) {
+			record->type = 0;
+			cpu->void_samples++;
+		}
+	}
 }
 
 static void take_record(struct capture *capture, const struct ibs *ibs, struct cpu_ring *cpu,
@@ -177,6 +161,10 @@ __attribute__((flatten)) static void ibs_drain(struct capture *capture)
 		struct pmubench_ring *ring = cpu->ring;
 		uint64_t head = __atomic_load_n(&ring->head, __ATOMIC_ACQUIRE);
 
+		if (!capture->pid ||
+		    (head != ring->tail &&
+		     scope_is_launching(&capture->scope, ring->records[ring->tail & mask].time_ns)))
+			void_our_samples(capture, cpu, head, mask);
 		for (uint64_t tail = ring->tail; tail != head; tail++)
 			take_record(capture, ibs, cpu, &ring->records[tail & mask]);
 		__atomic_store_n(&ring->tail, head, __ATOMIC_RELEASE);

@@ -74,6 +74,8 @@ static int add_pmu(const char *folder, const char *pmu, const struct record_opti
 		return 0;
 	/* From Sapphire Rapids on, loads have a data source only while this one leads them. */
 	if (encode(folder, "mem-loads-aux", &aux)) {
+		/* Any more would put it on counter 0, which is the only one for stores. */
+		aux.attr.precise_ip = 2;
 		err = array_append(preamble->events, preamble->event_count, aux);
 		*members |= BIT(preamble->event_count);
 	}

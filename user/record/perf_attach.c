@@ -22,6 +22,7 @@ struct attachment {
 	size_t event_count;
 	struct cpulist cpus;
 	bool at_exec;
+	struct scope *scope;
 };
 
 struct perf_event_attr perf_rings_attr(uint64_t sample_type)
@@ -97,6 +98,8 @@ static bool counts_on(const struct file_event *event, unsigned int cpu)
 
 static int open_task(const struct attachment *attachment, pid_t task)
 {
+	if (attachment->rings->side_band)
+		scope_add_thread(attachment->scope, task);
 	cpulist_for_each(cpu, &attachment->cpus) {
 		int fd = -1;
 
@@ -208,11 +211,11 @@ static int connect_rings(const struct attachment *attachment, int epoll)
 	return err;
 }
 
-int perf_rings_open(struct perf_rings *rings, const struct capture *capture,
-		    struct file_event *events, size_t count, size_t ring_bytes)
+int perf_rings_open(struct perf_rings *rings, struct capture *capture, struct file_event *events,
+		    size_t count, size_t ring_bytes)
 {
 	pid_t task = rings->per_cpu || !capture->pid ? EVERY_TASK : capture->pid;
-	struct attachment attachment = { rings, events, count,
+	struct attachment attachment = { rings, events, count, .scope = &capture->scope,
 					 .at_exec = task != EVERY_TASK && !capture->options->pid };
 	/* A task's events go on offline CPUs too, in case they come up. */
 	int err = task == EVERY_TASK ?

@@ -34,7 +34,7 @@ static bool take_sample(struct perf_rings *rings, struct capture *capture, const
 	const uint64_t *task = &sample[2 + rings->identified];
 	bool kept = true;
 
-	if (rings->per_cpu || !capture->pid) {
+	if (rings->per_cpu || !capture->pid || scope_is_launching(&capture->scope, task[1])) {
 		if (task[1] > capture->horizon)
 			return false;
 		kept = scope_has(&capture->scope, task[0], task[0] >> 32, task[1]);

@@ -40,8 +40,8 @@ struct perf_event_attr perf_rings_attr(uint64_t sample_type);
  * Fills in the ids of @events, which start at once or, for a command, at its exec. The rings get
  * @ring_bytes, or as much of it as may be locked. After an error it can be tried again.
  */
-int perf_rings_open(struct perf_rings *rings, const struct capture *capture,
-		    struct file_event *events, size_t count, size_t ring_bytes);
+int perf_rings_open(struct perf_rings *rings, struct capture *capture, struct file_event *events,
+		    size_t count, size_t ring_bytes);
 void perf_rings_drain(struct perf_rings *rings, struct capture *capture);
 /* Stops the events and drains them. @rings->lost then includes the very last losses. */
 void perf_rings_stop(struct perf_rings *rings, struct capture *capture);

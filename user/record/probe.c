@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 #include <sys/sysinfo.h>
 #include <sys/user.h>
 #include <sys/utsname.h>
@@ -148,4 +149,16 @@ int probe_machine(struct machine *machine)
 	snprintf(machine->release, sizeof(machine->release), "%s", names.release);
 	machine->model = cpu_model_host();
 	return probe_cpus(machine) ?: probe_nodes(machine);
+}
+
+struct boot_id probe_boot(void)
+{
+	struct stat namespace = {};
+	char uuid[40] = "";
+	struct boot_id id;
+
+	sysfile_read("/proc/sys/kernel/random/boot_id", uuid, sizeof(uuid));
+	stat("/proc/self/ns/pid", &namespace);
+	snprintf(id.text, sizeof(id.text), "%s/%lu", uuid, namespace.st_ino);
+	return id;
 }

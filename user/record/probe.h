@@ -7,4 +7,11 @@
 /* Describes this machine. Memory whose node the kernel does not tell is left out. */
 int probe_machine(struct machine *machine);
 
+struct boot_id {
+	char text[80];
+};
+
+/* Equal wherever a process id means the same: this boot, and this pid namespace. */
+struct boot_id probe_boot(void);
+
 #endif

@@ -71,11 +71,11 @@ static json_t *first_settings(const struct recorder *recorder)
 
 	for (char **word = options->command; word && *word; word++)
 		json_array_append_new(command, value_text(*word));
-	return json_pack("{s:o, s:s, s:o, s:b, s:b, s:o}", "command", command, "target", target,
-			 "pid",
+	return json_pack("{s:o, s:s, s:o, s:b, s:b, s:o, s:s}", "command", command, "target",
+			 target, "pid",
 			 options->machine ? json_null() : json_integer(recorder->capture.pid),
 			 "kernel", options->kernel, "allocs", options->allocs, "start_ns",
-			 value_count(recorder->start_ns));
+			 value_count(recorder->start_ns), "boot", probe_boot().text);
 }
 
 /* The command has been forked, and keeps what we had. */
@@ -107,7 +107,8 @@ static int open_target(struct recorder *recorder)
 	command = recorder->target->child.pid;
 	capture->pid = options->machine ? 0 : options->pid ?: command;
 	scope->recorder = getpid();
-	scope->command = scope->launcher = options->pid ? 0 : command;
+	scope->command = options->pid ? 0 : command;
+	scope->exec_time = scope->command ? UINT64_MAX : 0;
 	return name_expand(options, options->pid ?: command ?: getpid(), recorder->path);
 }
 
@@ -196,6 +197,7 @@ static int end_round(struct capture *capture)
 static int follow(struct recorder *recorder)
 {
 	struct capture *capture = &recorder->capture;
+	uint64_t released = monotonic_ns();
 	int timeout = 1, err = 0;
 
 	while (!recorder->target->ended && !err) {
@@ -209,6 +211,10 @@ static int follow(struct recorder *recorder)
 		}
 		timeout = drain(recorder);
 		err = end_round(capture);
+		/* The side band that tells of the exec may be denied, or have overflowed. */
+		if (capture->scope.exec_time == UINT64_MAX &&
+		    capture->horizon - released > ROUND_MS * NSEC_PER_MSEC)
+			capture->scope.exec_time = released;
 		for (int i = 0; i < count; i++)
 			if (ready[i].data.ptr)
 				target_update(recorder->target);

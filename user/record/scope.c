@@ -42,10 +42,8 @@ bool scope_see(struct scope *scope, const struct perf_event_header *record, size
 		/* A thread that executes takes over the id of its leader, which has just ended. */
 		hear_of(scope, comm->tid, time, true);
 		scope_count_program(scope, (const char *)(comm + 1), 1);
-		if (pid == scope->command && (scope->launcher || time < scope->exec_time)) {
-			scope->launcher = 0;
-			scope->exec_time = time;
-		}
+		if (pid == scope->command)
+			scope->exec_time = MIN(scope->exec_time, time);
 	}
 	return pid != scope->recorder;
 }
@@ -54,8 +52,7 @@ bool scope_has(const struct scope *scope, uint32_t pid, uint32_t tid, uint64_t t
 {
 	uint64_t news;
 
-	if (pid == scope->recorder ||
-	    (pid && pid == scope->command && (scope->launcher || time < scope->exec_time)))
+	if (pid == scope->recorder || (pid == scope->command && scope_is_launching(scope, time)))
 		return false;
 	if (!scope->by_thread)
 		return true;

@@ -8,9 +8,8 @@
 
 struct scope {
 	uint32_t recorder;
-	uint32_t launcher; /* the command's pid, until its exec has been seen; else 0 */
-	uint32_t command;  /* that pid, for good */
-	uint64_t exec_time;
+	uint32_t command;   /* its pid, or 0 */
+	uint64_t exec_time; /* until which that was a copy of us; UINT64_MAX until we know */
 	/* A source samples whole CPUs for the sake of one process, so its threads are listed here.
 	 */
 	bool by_thread;
@@ -27,5 +26,10 @@ bool scope_has(const struct scope *scope, uint32_t pid, uint32_t tid, uint64_t t
 /* Adds @change to the count of @name in @programs. */
 void scope_count_program(struct scope *scope, const char *name, int change);
 void scope_free(struct scope *scope);
+
+static inline bool scope_is_launching(const struct scope *scope, uint64_t time)
+{
+	return time < scope->exec_time;
+}
 
 #endif

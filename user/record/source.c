@@ -6,7 +6,8 @@
 #include "record/source.h"
 
 /* In order of preference. */
-static const struct source *const sources[] = { &ibs_source, &pebs_source, &fault_source };
+static const struct source *const sources[] = { &ibs_source, &perf_ibs_source, &pebs_source,
+						&fault_source };
 
 int capture_parse_source(const char *text, const char **name)
 {

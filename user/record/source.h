@@ -39,7 +39,7 @@ struct source {
 	void (*close)(struct capture *capture);
 };
 
-extern const struct source ibs_source, pebs_source, fault_source;
+extern const struct source ibs_source, perf_ibs_source, pebs_source, fault_source;
 
 int capture_parse_source(const char *text, const char **name);
 /* Opens the one that was asked for, or the first that is there. Notes why others were not. */

@@ -23,10 +23,27 @@ record() {
 
 nobody='setpriv --reuid 65534 --regid 65534'
 
+# targets SOURCE: beside a process that is not ours to record, and then of that one
+targets() {
+	taskset 2 load-loop 1000000 &
+	load=$!
+	# At a short period, perf's handler leaves the emulated CPUs no time.
+	source=$1
+	set -- --source "$1" --period 200000
+	record "$source-command" "$@" --allocs -- numactl -N0 -m1 sh -c 'numa-walk 4 1 0.3; true'
+	record "$source-pid" "$@" --pid $load -- numa-walk 1 1 0.2
+	record "$source-all" "$@" --all -- numa-walk 1 1 0.2
+	kill $load
+}
+
 record unloaded --source ibs true
+targets perf
+record perf-fetch --ibs fetch --period 50000 -- numa-walk 1 1 0.2
 insmod /pmubench.ko
 chgrp pmubench /dev/pmubench
 
+targets ibs
+record launch --all-ops --kernel --period 4096 -- true
 record far -- numactl -N0 -m1 numa-walk 16 2 0.2
 record near -- numactl -N0 -m0 numa-walk 16 2 0.2
 record faults --source faults --period 1 -- numactl -N1 -m0 numa-walk 4 1 0
@@ -42,6 +59,7 @@ pmubench-ctl record --period 20000 -o first -- \
 echo $! >first.pid
 read -r _ </tmp/started
 record refused --period 30000 true
+record perf-refused --source perf true
 record second -- sh -c 'numa-walk 4 1 0.2; true'
 echo >/tmp/finish
 wait
