@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <dlfcn.h>
 #include <execinfo.h>
 #include <malloc.h>
 #include <new>
@@ -134,6 +135,10 @@ extern "C" int zoo(int argc, char **argv)
 	void *warm[1];
 	char pair[2] = "";
 
+	REQUIRE(!dlopen("no-such-library", RTLD_NOW));
+	free(valloc(1));
+	operator delete[](operator new[](1));
+	REQUIRE(dlerror());
 	/* Its first call loads a library. */
 	backtrace(warm, 1);
 	heap();

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include "base/util.h"
 #include "preload/clock.h"
 
 /* A slower reading was interrupted, or comes from a clock other than the time stamp counter. */
@@ -8,11 +7,11 @@
 #define TRUSTED_NS UINT64_C(4000)
 #define MIN_BASELINE_NS NSEC_PER_MSEC
 
-_Thread_local struct thread_clock thread_clock;
+struct quick_clock quick_clock;
 
 __attribute__((noinline)) uint64_t clock_read(void)
 {
-	struct thread_clock *clock = &thread_clock;
+	struct quick_clock *clock = &quick_clock;
 	uint64_t before = __rdtsc(), ns = monotonic_ns(), after = __rdtsc();
 	uint64_t baseline = ns - clock->earlier.ns;
 

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* malloc and its family. */
-#include <malloc.h>
-#include <stdlib.h>
 #include <sys/param.h>
 #include <sys/user.h>
 

@@ -217,8 +217,7 @@ void log_begin(enum alloc_kind kind, const void *address, size_t size, const str
 	if (!shared)
 		return;
 	stack = intern_stack(shared, caller);
-	append(shared,
-	       (struct pool_slot){ clock_now_in_order(), (uintptr_t)address, stack, kind, 0, size },
+	append(shared, (struct pool_slot){ clock_now(), (uintptr_t)address, stack, kind, 0, size },
 	       extra);
 }
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* mmap and its family. */
 #include <stdarg.h>
-#include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/user.h>
 

@@ -3,9 +3,7 @@
  * C++'s new and delete, by their mangled names: in jemalloc and its like they never reach malloc.
  * Every form takes up to three words in registers, so one signature serves to pass any of them on.
  */
-#include <dlfcn.h>
-#include <stdlib.h>
-
+#include "base/util.h"
 #include "preload/tracker.h"
 
 typedef void *new_function(size_t size, size_t second, size_t third);
@@ -16,24 +14,54 @@ enum {
 	NOTHROW = 2
 };
 
-struct form {
+/* clang-format off */
+/* Each for single objects and for arrays. */
+#define NEWS(X, arguments, flags) X(_Znwm##arguments, flags) X(_Znam##arguments, flags)
+#define DELETES(X, arguments) X(_ZdlPv##arguments, 0) X(_ZdaPv##arguments, 0)
+#define EACH_NEW(X) \
+	NEWS(X, , 0) NEWS(X, RKSt9nothrow_t, NOTHROW) NEWS(X, St11align_val_t, ALIGNED) \
+	NEWS(X, St11align_val_tRKSt9nothrow_t, ALIGNED | NOTHROW)
+#define EACH_DELETE(X) \
+	DELETES(X, ) DELETES(X, m) DELETES(X, RKSt9nothrow_t) DELETES(X, St11align_val_t) \
+	DELETES(X, mSt11align_val_t) DELETES(X, St11align_val_tRKSt9nothrow_t)
+
+#define INDEX(symbol, flags) FORM##symbol,
+#define FORM(symbol, flags) { #symbol, flags, NULL },
+
+enum { EACH_NEW(INDEX) EACH_DELETE(INDEX) };
+
+static struct form {
 	const char *name;
 	unsigned int flags;
-	void *_Atomic next;
-};
+	void *next;
+} forms[] = { EACH_NEW(FORM) EACH_DELETE(FORM) };
+/* clang-format on */
 
 /*
  * A C program that loads C++ with dlopen() has no operators that come after ours. We then do as
  * the standard ones do. That is settled once, so that a block is freed as it was allocated.
  */
-static void *find_next(struct form *form)
+void operators_find(void)
 {
-	static void *_Atomic plain_new;
-	static _Atomic bool absent;
+	static bool found;
+	enum nesting outer;
 
-	if (!absent && !plain_new)
-		absent = !tracker_find(&plain_new, "_Znwm");
-	return absent ? NULL : tracker_find(&form->next, form->name);
+	if (found)
+		return;
+	found = true;
+	tracker_find();
+	outer = tracker_enter();
+	for (size_t i = 0; i < ARRAY_SIZE(forms) && (!i || forms->next); i++)
+		forms[i].next = dlsym(RTLD_NEXT, forms[i].name);
+	dlerror();
+	nesting = outer;
+}
+
+static inline void *find_next(const struct form *form)
+{
+	if (!form->next)
+		operators_find();
+	return form->next;
 }
 
 /* The operator that @code would have called without us, or NULL. */
@@ -71,7 +99,7 @@ static void *new_in_library(const struct form *form, const void *code, size_t si
 static inline void *allocate(struct form *form, struct frame caller, size_t size, size_t second,
 			     size_t third)
 {
-	new_function *next = form->next ?: find_next(form);
+	new_function *next = find_next(form);
 	enum nesting outer = nesting;
 	void *block;
 
@@ -95,7 +123,7 @@ static inline void *allocate(struct form *form, struct frame caller, size_t size
 
 static inline void release(struct form *form, void *block, size_t second, size_t third)
 {
-	delete_function *next = form->next ?: find_next(form);
+	delete_function *next = find_next(form);
 	enum nesting outer = tracker_enter();
 
 	if (block && outer == OUTSIDE)
@@ -107,33 +135,19 @@ static inline void release(struct form *form, void *block, size_t second, size_t
 	nesting = outer;
 }
 
-#define NEW(symbol, flags)                                                   \
-	new_function symbol;                                                 \
-	EXPORT void *symbol(size_t size, size_t second, size_t third)        \
-	{                                                                    \
-		static struct form form = { #symbol, flags, NULL };          \
-		return allocate(&form, CALLER_FRAME(), size, second, third); \
+#define NEW(symbol, flags)                                                                  \
+	new_function symbol;                                                                \
+	EXPORT void *symbol(size_t size, size_t second, size_t third)                       \
+	{                                                                                   \
+		return allocate(&forms[FORM##symbol], CALLER_FRAME(), size, second, third); \
 	}
 
-#define DELETE(symbol)                                               \
+#define DELETE(symbol, flags)                                        \
 	delete_function symbol;                                      \
 	EXPORT void symbol(void *block, size_t second, size_t third) \
 	{                                                            \
-		static struct form form = { #symbol, 0, NULL };      \
-		release(&form, block, second, third);                \
+		release(&forms[FORM##symbol], block, second, third); \
 	}
 
-/* For single objects, and for arrays. */
-#define NEWS(arguments, flags) NEW(_Znwm##arguments, flags) NEW(_Znam##arguments, flags)
-#define DELETES(arguments) DELETE(_ZdlPv##arguments) DELETE(_ZdaPv##arguments)
-
-NEWS(, 0)
-NEWS(RKSt9nothrow_t, NOTHROW)
-NEWS(St11align_val_t, ALIGNED)
-NEWS(St11align_val_tRKSt9nothrow_t, ALIGNED | NOTHROW)
-DELETES()
-DELETES(m)
-DELETES(RKSt9nothrow_t)
-DELETES(St11align_val_t)
-DELETES(mSt11align_val_t)
-DELETES(St11align_val_tRKSt9nothrow_t)
+EACH_NEW(NEW)
+EACH_DELETE(DELETE)

@@ -1,38 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* The life of the tracker in a process, and the calls other than allocations that bear on it. */
-#include <dlfcn.h>
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "preload/names.h"
 #include "preload/tracker.h"
 
 _Thread_local enum nesting nesting;
 
-/* Other libraries allocate before our constructor runs, so their first call attaches us. */
-void *tracker_find(void *_Atomic *cache, const char *name)
+struct originals originals;
+
+void tracker_find(void)
 {
-	static _Thread_local void *_Atomic *finding;
-	void *_Atomic *outer_finding = finding;
-	enum nesting outer;
+	static bool begun;
 	int saved = errno;
 
 	/* Before glibc 2.34 dlsym() calls calloc(), and copes if that fails. */
-	if (finding == cache)
-		return NULL;
-	outer = tracker_enter();
-	finding = cache;
-	*cache = dlsym(RTLD_NEXT, name);
-	if (!*cache)
-		dlerror();
-	finding = outer_finding;
-	if (!finding)
-		log_attach();
-	nesting = outer;
+	if (begun)
+		return;
+	begun = true;
+#define FIND(function) originals.next_##function = dlsym(RTLD_NEXT, #function);
+	PASSED_ON(FIND)
+	log_attach();
 	errno = saved;
-	return *cache;
 }
 
 /* A malloc in the executable comes before ours. Ours, when called, ends IN_OPERATOR. */
@@ -56,6 +46,9 @@ static __attribute__((constructor)) void start(void)
 	int saved = errno;
 
 	nesting = INSIDE;
+	tracker_find();
+	operators_find();
+	/* Again, as a sanitizer allocates before there is an environment. */
 	log_attach();
 	/* At once, since a child's first call could come from a vfork of its own. */
 	pthread_atfork(NULL, NULL, log_renew);

@@ -3,6 +3,12 @@
 #ifndef PRELOAD_TRACKER_H
 #define PRELOAD_TRACKER_H
 
+#include <dlfcn.h>
+#include <malloc.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "preload/log.h"
 
 #define EXPORT __attribute__((visibility("default")))
@@ -20,14 +26,27 @@ enum nesting {
 
 extern _Thread_local enum nesting nesting;
 
-/* The definition of @name that would be used without us, or NULL. It is kept in @cache. */
-void *tracker_find(void *_Atomic *cache, const char *name);
+/* clang-format off */
+#define PASSED_ON(X) \
+	X(malloc) X(free) X(calloc) X(realloc) X(reallocarray) X(memalign) X(aligned_alloc) \
+	X(posix_memalign) X(valloc) X(pvalloc) X(mmap) X(munmap) X(mremap) X(dlclose) X(setuid) \
+	X(setreuid) X(setresuid)
+/* clang-format on */
+#define MEMBER(function) __typeof__(function) *next_##function;
 
-#define NEXT(function)                                                               \
-	({                                                                           \
-		static void *_Atomic next_;                                          \
-		(__typeof__(&(function)))(next_ ?: tracker_find(&next_, #function)); \
-	})
+/* The definitions that would be used without us. */
+extern struct originals {
+	PASSED_ON(MEMBER)
+} originals;
+
+/*
+ * All are looked up at once, before main(): later, dlsym() would clear the program's dlerror().
+ * Whichever comes first does it, a call from another library's constructor or our own.
+ */
+void tracker_find(void);
+void operators_find(void);
+
+#define NEXT(function) (originals.next_##function ?: (tracker_find(), originals.next_##function))
 
 /* Returns what tracker_leave() needs. Calls are to be logged if that is OUTSIDE. */
 static inline enum nesting tracker_enter(void)
