@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <signal.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 
 #include "base/error.h"
 #include "base/units.h"
@@ -77,6 +80,43 @@ int cli_parse_interval(const char *text, uint64_t *ns)
 	if (!err && (*ns < PMUBENCH_MIN_INTERVAL_NS || *ns > PMUBENCH_MAX_INTERVAL_NS))
 		err = error_input("--interval '%s' is not between 1 ms and 24 h", text);
 	return err;
+}
+
+bool cli_same_file(const char *a, const char *b)
+{
+	struct stat x, y;
+
+	if (!a || !b)
+		return false;
+	if (stat(a, &x) || stat(b, &y))
+		return !strcmp(a, b);
+	return S_ISREG(x.st_mode) && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+}
+
+static _Atomic uint64_t interrupted_at;
+
+/* timeout(1) sends its signal twice at once, and that is one request. */
+static void interrupt(int number)
+{
+	if (!interrupted_at) {
+		interrupted_at = monotonic_ns();
+	} else if (monotonic_ns() - interrupted_at > NSEC_PER_SEC / 10) {
+		signal(number, SIG_DFL);
+		raise(number);
+	}
+}
+
+void cli_catch_interrupt(void)
+{
+	const struct sigaction action = { .sa_handler = interrupt, .sa_flags = SA_RESTART };
+
+	sigaction(SIGINT, &action, NULL);
+	sigaction(SIGTERM, &action, NULL);
+}
+
+bool cli_interrupted(void)
+{
+	return interrupted_at;
 }
 
 int cli_status(int err)

@@ -26,6 +26,11 @@ void cli_parse(const struct argp *argp, int argc, char **argv, void *input, stru
 /* For option parsers: exits with the recorded error if @err is one. */
 void cli_require(int err);
 int cli_parse_interval(const char *text, uint64_t *ns);
+/* Whether both name one regular file, or one that is yet to be made. Either may be NULL. */
+bool cli_same_file(const char *a, const char *b);
+/* The first Ctrl-C or SIGTERM then only sets cli_interrupted(); a second kills. */
+void cli_catch_interrupt(void);
+bool cli_interrupted(void);
 /* Prints the recorded error if @err is one, and returns the exit status for it. */
 int cli_status(int err);
 /* Prints @result unless @err is an error, frees it, closes @output and returns the exit status. */

@@ -2,7 +2,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -184,21 +183,10 @@ const struct argp stat_argp = {
 	.children = (const struct argp_child[]){ { .argp = &event_metric_argp }, {} },
 };
 
-static bool same_file(const char *a, const char *b)
-{
-	struct stat x, y;
-
-	if (!a || !b)
-		return false;
-	if (stat(a, &x) || stat(b, &y))
-		return !strcmp(a, b);
-	return S_ISREG(x.st_mode) && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
-}
-
 int stat_protect(const struct stat_options *options, const char *path)
 {
-	if (same_file(path, options->output.path) || same_file(path, options->plot.path) ||
-	    same_file(path, options->experiment.texts[TRIAL_OUTPUT]))
+	if (cli_same_file(path, options->output.path) || cli_same_file(path, options->plot.path) ||
+	    cli_same_file(path, options->experiment.texts[TRIAL_OUTPUT]))
 		return error_input("%s is read, and would be overwritten too", path);
 	return 0;
 }
@@ -208,7 +196,7 @@ static int open_outputs(struct stat_options *options)
 	int err = stat_protect(options, options->experiment.texts[TRIAL_INPUT]);
 
 	options->output.whole = options->plot.whole = true;
-	if (!err && same_file(options->output.path, options->plot.path))
+	if (!err && cli_same_file(options->output.path, options->plot.path))
 		err = error_input("-o and --plot both name %s", options->plot.path);
 	if (!err && options->plot.path)
 		err = output_open(&options->plot);

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include <signal.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "base/error.h"
 #include "cli/commands.h"
@@ -11,35 +9,10 @@
 #include "tlb/cpu.h"
 #include "tlb/read.h"
 
-static volatile sig_atomic_t interrupted;
-
-static void interrupt(int signal UNUSED)
-{
-	interrupted = 1;
-}
-
-/* The first Ctrl-C stops between two launches and keeps what there is; a second kills. */
-static void catch_interrupt(void)
-{
-	const struct sigaction action = { .sa_handler = interrupt,
-					  .sa_flags = SA_RESTART | SA_RESETHAND };
-
-	sigaction(SIGINT, &action, NULL);
-	sigaction(SIGTERM, &action, NULL);
-}
-
 static int show_progress(const char *stage, double done)
 {
 	progress_show(stage, done);
-	return interrupted ? error_set(EINTR, "interrupted") : 0;
-}
-
-static bool same_file(const char *a, const char *b)
-{
-	struct stat x, y;
-
-	return a && b && !stat(a, &x) && !stat(b, &y) && S_ISREG(x.st_mode) &&
-	       x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+	return cli_interrupted() ? error_set(EINTR, "interrupted") : 0;
 }
 
 /* Before the measurement, which a bad path would waste. */
@@ -54,10 +27,10 @@ static int open_outputs(struct tlb_command *command)
 		if (err)
 			return err;
 		for (size_t j = 0; j < i; j++)
-			if (same_file(path, outputs[j]->path))
+			if (cli_same_file(path, outputs[j]->path))
 				return error_input("%s is named for two outputs", path);
 		for (size_t j = 0; j < command->file_count; j++)
-			if (same_file(path, command->files[j]))
+			if (cli_same_file(path, command->files[j]))
 				return error_input("%s is an input, and would be overwritten",
 						   path);
 	}
@@ -145,7 +118,7 @@ int command_tlb(int argc, char **argv)
 	tlb_parse(argc, argv, &command);
 	command.card.progress = show_progress;
 	if (command.mode != MODE_ANALYZE)
-		catch_interrupt();
+		cli_catch_interrupt();
 	err = open_outputs(&command);
 	if (!err)
 		err = command.mode == MODE_RAW ? tlb_print_raw(&command) : find_answer(&command);
