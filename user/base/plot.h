@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* A line chart as data. user/output/plot.h draws it. */
+/* Charts as data. user/output/plot.h draws them. */
 #ifndef BASE_PLOT_H
 #define BASE_PLOT_H
 
@@ -39,5 +39,21 @@ struct plot {
 /* Adds a line of @count points for the caller to fill. It moves when the next is added. */
 struct plot_line *plot_add_line(struct plot *plot, const char *name, size_t count);
 void plot_free(struct plot *plot);
+
+#define BAR_CHART_GROUPS 16
+#define BAR_CHART_SERIES 4
+
+struct bar {
+	double value; /* NaN has a label only */
+	char label[64];
+};
+
+/* Each group has a bar of each series. */
+struct bar_chart {
+	char title[160];
+	const char *y_title, *groups[BAR_CHART_GROUPS], *series[BAR_CHART_SERIES];
+	size_t group_count, series_count;
+	struct bar bars[BAR_CHART_GROUPS][BAR_CHART_SERIES];
+};
 
 #endif

@@ -22,7 +22,7 @@ static struct plot_axis log_axis(double low, double high, int most_ticks)
 }
 
 /* Steps of 1, 2 or 5 times a power of ten. A flat line is not magnified until it looks rough. */
-static struct plot_axis linear_axis(double low, double high)
+struct plot_axis plot_linear_axis(double low, double high)
 {
 	double least = fmax(high - low, fmax(fabs(high) / 20, 1e-6)) / MOST_Y_TICKS;
 	double decade = pow(10, floor(log10(least))), step = 10 * decade;
@@ -49,9 +49,10 @@ struct plot_axes plot_axes(const struct plot *plot, bool with_minor, int most_x_
 		}
 	}
 	if (plot->x_linear)
-		return (struct plot_axes){ linear_axis(low.x, high.x), linear_axis(low.y, high.y) };
+		return (struct plot_axes){ plot_linear_axis(low.x, high.x),
+					   plot_linear_axis(low.y, high.y) };
 	return (struct plot_axes){ log_axis(low.x, high.x, most_x_ticks),
-				   linear_axis(low.y, high.y) };
+				   plot_linear_axis(low.y, high.y) };
 }
 
 double plot_position(const struct plot_axis *axis, double value)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
+#include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -50,6 +51,20 @@ static double y_at(double position)
 	return BOTTOM - position * (BOTTOM - TOP);
 }
 
+static void put_frame(FILE *file, const char *title, const char *y_title,
+		      const struct plot_axis *axis)
+{
+	for (int tick = 0; tick <= axis->ticks; tick++) {
+		double y = y_at((double)tick / axis->ticks);
+
+		fprintf(file, "<path d='M%d %.1fH%d' stroke='#e4e4e4'/>\n", LEFT, y, RIGHT);
+		put_text(file, LEFT - 8, y + 4, "text-anchor='end'",
+			 plot_tick(axis, tick, UNIT_NONE).text);
+	}
+	put_text(file, LEFT, TOP - LINE_HEIGHT, "font-size='15' font-weight='bold'", title);
+	put_text(file, -y_at(0.5), 22, "text-anchor='middle' transform='rotate(-90)'", y_title);
+}
+
 static void put_axes(FILE *file, const struct plot *plot, const struct plot_axes *axes)
 {
 	for (int tick = 0; tick <= axes->x.ticks; tick++) {
@@ -59,17 +74,8 @@ static void put_axes(FILE *file, const struct plot *plot, const struct plot_axes
 		put_text(file, x, BOTTOM + LINE_HEIGHT, "text-anchor='middle'",
 			 plot_tick(&axes->x, tick, plot->x_unit).text);
 	}
-	for (int tick = 0; tick <= axes->y.ticks; tick++) {
-		double y = y_at((double)tick / axes->y.ticks);
-
-		fprintf(file, "<path d='M%d %.1fH%d' stroke='#e4e4e4'/>\n", LEFT, y, RIGHT);
-		put_text(file, LEFT - 8, y + 4, "text-anchor='end'",
-			 plot_tick(&axes->y, tick, UNIT_NONE).text);
-	}
-	put_text(file, LEFT, TOP - LINE_HEIGHT, "font-size='15' font-weight='bold'", plot->title);
+	put_frame(file, plot->title, plot->y_title, &axes->y);
 	put_text(file, x_at(0.5), BOTTOM + 42, "text-anchor='middle'", plot->x_title);
-	put_text(file, -y_at(0.5), 22, "text-anchor='middle' transform='rotate(-90)'",
-		 plot->y_title);
 }
 
 static void put_line(FILE *file, const struct plot_line *line, size_t index,
@@ -108,17 +114,78 @@ static void put_plot(FILE *file, const struct plot *plot)
 	}
 }
 
-void plot_svg(FILE *file, const struct plot *plots, size_t count)
+static void put_header(FILE *file, size_t count)
 {
 	fprintf(file,
 		"<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 %d %zu' "
 		"font-family='sans-serif' font-size='12'>\n"
 		"<rect width='100%%' height='100%%' fill='white'/>\n",
 		WIDTH, count * HEIGHT);
+}
+
+void plot_svg(FILE *file, const struct plot *plots, size_t count)
+{
+	put_header(file, count);
 	for (size_t i = 0; i < count; i++) {
 		fprintf(file, "<g transform='translate(0 %zu)'>\n", i * HEIGHT);
 		put_plot(file, &plots[i]);
 		fputs("</g>\n", file);
+	}
+	fputs("</svg>\n", file);
+}
+
+static struct plot_axis bar_axis(const struct bar_chart *chart)
+{
+	double low = 0, high = 1;
+
+	for (size_t group = 0; group < chart->group_count; group++) {
+		for (size_t i = 0; i < chart->series_count; i++) {
+			low = fmin(low, chart->bars[group][i].value);
+			high = fmax(high, chart->bars[group][i].value);
+		}
+	}
+	/* With room for the highest bar's label. */
+	return plot_linear_axis(low, high + (high - low) / 2);
+}
+
+static void put_box(FILE *file, double x, double y, double width, double height, size_t series)
+{
+	fprintf(file, "<rect x='%.1f' y='%.1f' width='%.1f' height='%.1f' fill='%s'/>\n", x, y,
+		width, height, colours[series]);
+}
+
+static void put_bars(FILE *file, const struct bar_chart *chart, size_t group,
+		     const struct plot_axis *axis)
+{
+	double groups = (double)chart->group_count, zero = y_at(plot_position(axis, 0));
+	double width = (RIGHT - LEFT) / groups / (double)(chart->series_count + 1);
+
+	for (size_t i = 0; i < chart->series_count; i++) {
+		const struct bar *bar = &chart->bars[group][i];
+		double x = x_at((double)group / groups) + width * ((double)i + 0.5);
+		double end = isnan(bar->value) ? zero : y_at(plot_position(axis, bar->value));
+
+		put_box(file, x, fmin(end, zero), width - 1, fabs(end - zero), i);
+		put_text(file, 4 - fmin(end, zero), x + width / 2 + 3,
+			 "font-size='11' transform='rotate(-90)'", bar->label);
+	}
+	put_text(file, x_at(((double)group + 0.5) / groups), BOTTOM + LINE_HEIGHT,
+		 "text-anchor='middle'", chart->groups[group]);
+}
+
+void plot_svg_bars(FILE *file, const struct bar_chart *chart)
+{
+	struct plot_axis axis = bar_axis(chart);
+
+	put_header(file, 1);
+	put_frame(file, chart->title, chart->y_title, &axis);
+	for (size_t group = 0; group < chart->group_count; group++)
+		put_bars(file, chart, group, &axis);
+	for (size_t i = 0; i < chart->series_count; i++) {
+		double y = TOP + LINE_HEIGHT * (double)i;
+
+		put_box(file, RIGHT + 14, y, 20, 12, i);
+		put_text(file, RIGHT + 40, y + 11, "", chart->series[i]);
 	}
 	fputs("</svg>\n", file);
 }
