@@ -9,6 +9,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* Moves with one 16-byte instruction. */
+struct __attribute__((aligned(16))) quad {
+	float x, y, z, w;
+};
+
 #ifdef __CUDACC__
 
 #define DEVICE static __device__ __forceinline__
@@ -16,6 +21,10 @@
 #define KERNEL(name, type) extern "C" __global__ void name(const type args)
 /* One copy of a timed loop, so that the first lap warms the code for the rest. */
 #define KEEP_ROLLED _Pragma("unroll 1")
+/* For loops over a small array, which stays in registers only if every index is a constant. */
+#define UNROLLED _Pragma("unroll")
+/* One for each block. */
+#define SHARED __shared__
 
 /* Keep differences in 64 bits: for 32, ptxas reads the start with a slower instruction. */
 DEVICE uint64_t device_clock(void)
@@ -45,6 +54,41 @@ DEVICE uint32_t device_sm(void)
 DEVICE uint32_t device_block(void)
 {
 	return blockIdx.x;
+}
+
+DEVICE uint32_t device_thread(void)
+{
+	return threadIdx.x;
+}
+
+DEVICE void device_barrier(void)
+{
+	__syncthreads();
+}
+
+DEVICE struct quad device_read(uint64_t address)
+{
+	float4 value = *(const float4 *)__cvta_global_to_generic(address);
+	struct quad quad = { value.x, value.y, value.z, value.w };
+
+	return quad;
+}
+
+DEVICE void device_write(uint64_t address, struct quad quad)
+{
+	*(float4 *)__cvta_global_to_generic(address) = make_float4(quad.x, quad.y, quad.z, quad.w);
+}
+
+/* Adds nothing to a word, in the one part of L2 that is its home. Returns the word. */
+DEVICE uint32_t device_touch(uint64_t address, uint32_t zero)
+{
+	uint32_t value;
+
+	asm volatile("atom.global.add.u32 %0, [%1], %2;"
+		     : "=r"(value)
+		     : "l"(address), "r"(zero)
+		     : "memory");
+	return value;
 }
 
 DEVICE uint64_t *device_shared(void)
@@ -86,11 +130,18 @@ DEVICE void device_pause(void)
 	}                                          \
 	static void name##_body(const type args)
 #define KEEP_ROLLED
+#define UNROLLED
+#define SHARED static
 
 uint64_t device_clock(void);
 uint64_t device_ns(void);
 uint32_t device_sm(void);
 uint32_t device_block(void);
+uint32_t device_thread(void);
+void device_barrier(void);
+struct quad device_read(uint64_t address);
+void device_write(uint64_t address, struct quad quad);
+uint32_t device_touch(uint64_t address, uint32_t zero);
 uint64_t *device_shared(void);
 uint64_t device_load(uint64_t address);
 uint32_t device_add(uint32_t *word, uint32_t value);

@@ -20,4 +20,21 @@ struct clock_args {
 	uint64_t window_ns;
 };
 
+struct stamp_args {
+	uint64_t ns; /* uint64_t: gets the global timer */
+};
+
+/* Zeroed before each launch. */
+struct sides_control {
+	uint32_t claims, done;
+};
+
+/* The first block on @sm replaces each address with the cycles that an atomic on it takes. */
+struct sides_args {
+	uint64_t control;   /* struct sides_control */
+	uint64_t addresses; /* uint64_t[count] */
+	uint64_t count, sm;
+	uint64_t zero; /* which the compiler cannot know */
+};
+
 #endif

@@ -28,10 +28,10 @@ build/kernels/compiler: always
 build/obj/user/gpu/image.o: build/kernels/compiler
 
 ifneq ($(NVCC),)
-$(FATBIN): $(KERNEL_SOURCES) $(wildcard kernels/*.h) build/kernels/compiler
+$(FATBIN): $(KERNEL_SOURCES) $(wildcard kernels/*.h) include/pmubench_gpu_device.h build/kernels/compiler
 	$(call say,NVCC,$@)
 	@printf '#include "%s"\n' $(KERNEL_SOURCES) >$(@D)/all.cu
-	$(Q)$(NVCC) $(NVCCFLAGS) -I. --fatbin --no-compress -o $@ $(@D)/all.cu
+	$(Q)$(NVCC) $(NVCCFLAGS) -I. -Iinclude --fatbin --no-compress -o $@ $(@D)/all.cu
 
 build/obj/user/gpu/image.o: $(FATBIN)
 build/obj/user/gpu/image.o: private ALL_CPPFLAGS += -DGPU_FATBIN='"$(FATBIN)"'
@@ -40,7 +40,8 @@ FAKE_CPPFLAGS = -idirafter $(CUDA_HOME)/include -idirafter $(CUDA_TOOLS)/targets
 build/obj/tests/gpu/%.o build/obj/lint/tests/gpu/%.o: private ALL_CPPFLAGS += $(FAKE_CPPFLAGS)
 
 # One library under both names, so that the fake NVML sees the fake card's state.
-build/fake-gpu/libcuda.so.1: $(FAKE_SOURCES) $(KERNEL_SOURCES) \
+build/fake-gpu/libcuda.so.1: $(FAKE_SOURCES) $(KERNEL_SOURCES) examples/gpu/saxpy.cu \
+			     include/pmubench_gpu_device.h \
 			     $(wildcard tests/gpu/fake/*.h kernels/*.h user/gpu/*_api.h $(CUDA_TOOLS)/bin/cuobjdump)
 	$(call say,CC,$@)
 	@mkdir -p $(@D)
@@ -49,10 +50,26 @@ build/fake-gpu/libcuda.so.1: $(FAKE_SOURCES) $(KERNEL_SOURCES) \
 	@ln -sf $(@F) $(@D)/libnvidia-ml.so.1
 	@printf "CUDA_HOME='%s'\nCUDA_TOOLS='%s'\n" '$(CUDA_HOME)' '$(CUDA_TOOLS)' >$(@D)/paths
 
-test-programs: build/fake-gpu/libcuda.so.1
+test-programs: build/fake-gpu/libcuda.so.1 build/gpu/library
+
+build/examples/gpu/saxpy.ptx build/examples/gpu/saxpy.cubin: examples/gpu/saxpy.cu include/pmubench_gpu_device.h
+	$(call say,NVCC,$@)
+	@mkdir -p $(@D)
+	$(Q)$(NVCC) -Iinclude --$(subst .,,$(suffix $@)) -o $@ $<
+
+build/obj/examples/gpu/%.o build/obj/lint/examples/gpu/%.o: private ALL_CPPFLAGS += $(FAKE_CPPFLAGS)
+build/examples/gpu/colour: private LDLIBS += \
+	$(patsubst %,-L$(CUDA_HOME)/%/stubs,lib64 lib lib/x86_64-linux-gnu) -lcuda
+build/examples/gpu/colour: build/libpmubench-gpu.a
+
+build/gpu/library: build/obj/tests/gpu/library.o build/libpmubench-gpu.a
+	$(link)
+
+GPU_EXAMPLES := build/examples/gpu/colour build/examples/gpu/saxpy.ptx
+test-programs: $(GPU_EXAMPLES) build/examples/gpu/saxpy.cubin
 else
 # The fake driver needs the toolkit's cuda.h.
-UNLINTED += $(FAKE_SOURCES)
+UNLINTED += $(FAKE_SOURCES) examples/gpu/colour.c
 
 .PHONY: no-fake-gpu
 test-programs: no-fake-gpu
@@ -73,9 +90,9 @@ cuda-tools:
 		micromamba create -q -y -p '$(CUDA_TOOLS)' -c conda-forge \
 			cuda-cuobjdump cuda-nvdisasm cuda-nvml-dev; fi >/dev/null
 
-portable: build/pmubench-ctl
+portable: build/pmubench-ctl $(GPU_EXAMPLES)
 	$(call say,PACK,build/portable)
-	$(Q)scripts/portable $< build/portable
+	$(Q)scripts/portable $< build/portable $(GPU_EXAMPLES)
 
 gpu-check: portable
 	@build/portable/gpu-check build/gpu-check

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
-# libpmubench. It is what its exported functions reach among these folders' objects, and no more.
+# libpmubench and libpmubench-gpu. Each is what its exported functions reach, and no more.
 #
-#   make library            build/libpmubench.{a,so}; PKG_CONFIG_PATH=build finds them in place
-#   make install-library    those, the header and pmubench.pc, under $(DESTDIR)$(PREFIX)
+#   make library            build/libpmubench*.{a,so}; PKG_CONFIG_PATH=build finds them in place
+#   make install-library    those, the headers and the .pc files, under $(DESTDIR)$(PREFIX)
 
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
@@ -12,16 +12,26 @@ OBJCOPY ?= objcopy
 TEST_PACKAGES += g++ clang
 BENCH_PACKAGES += libpapi-dev
 
-LIBRARY_MAP := user/regions/libpmubench.map
-LIBRARY_SYMBOLS := $(shell sed -n 's/^\s*\(pmubench_.*\);/\1/p' $(LIBRARY_MAP))
 LIBRARY_OBJECTS := $(call objects,$(wildcard $(patsubst %,user/%/*.c,base events counters regions)))
-LIBRARY_LDLIBS := -pthread -ldl -lm
-SONAME := libpmubench.so.1
+GPU_LIBRARY_OBJECTS := $(call objects,$(wildcard $(patsubst %,user/%/*.c,base stats gpu)) \
+		       user/output/fgpu.c)
 
-.PHONY: library install-library
+LIBRARY_NAMES := pmubench pmubench-gpu
+pmubench_LDLIBS := -pthread -ldl -lm
+pmubench_ABOUT := Exact per-thread performance counts for regions of code
+pmubench-gpu_LDLIBS := -ldl -lm -lnuma
+pmubench-gpu_ABOUT := Time GPU kernels on a share of the SMs and the memory
 
-$(LIBRARY_OBJECTS): mk/library.mk
-$(LIBRARY_OBJECTS): private ALL_CFLAGS += -fPIC -fno-semantic-interposition -ffunction-sections \
+build/obj/libpmubench.o: $(LIBRARY_OBJECTS) user/regions/libpmubench.map
+build/obj/libpmubench-gpu.o: $(GPU_LIBRARY_OBJECTS) user/gpu/libpmubench-gpu.map
+build/libpmubench.so: user/regions/libpmubench.map
+build/libpmubench-gpu.so: user/gpu/libpmubench-gpu.map
+
+.PHONY: library install-library $(LIBRARY_NAMES:%=install-lib%)
+
+EXPORTED_OBJECTS := $(sort $(LIBRARY_OBJECTS) $(GPU_LIBRARY_OBJECTS))
+$(EXPORTED_OBJECTS): mk/library.mk
+$(EXPORTED_OBJECTS): private ALL_CFLAGS += -fPIC -fno-semantic-interposition -ffunction-sections \
 	-fdata-sections -ftls-model=initial-exec -fno-lto
 # The costs that these measure must be those of optimised code, whatever CFLAGS says.
 $(call objects,user/regions/set.c user/regions/recorder.c): private ALL_CFLAGS += -O2
@@ -29,43 +39,48 @@ $(call objects,user/regions/set.c user/regions/recorder.c): private ALL_CFLAGS +
 $(call objects,user/counters/meter_read.c user/regions/edge.c user/regions/marks.c): \
 	private ALL_CFLAGS += -O2 -mgeneral-regs-only -ffreestanding -fno-sanitize=all
 
-# One object, so that the static library can hide its inner names too.
-build/obj/libpmubench.o: $(LIBRARY_OBJECTS) $(LIBRARY_MAP)
-	$(call say,LD,$@)
-	$(Q)rm -f $@.a && $(AR) rcs $@.a $(LIBRARY_OBJECTS)
-	$(Q)$(LD) -r --gc-sections $(addprefix -u ,$(LIBRARY_SYMBOLS)) -o $@ $@.a
-	$(Q)$(OBJCOPY) $(addprefix -G ,$(LIBRARY_SYMBOLS)) $@
+library_symbols = $(shell sed -n 's/^\s*\(pmubench_.*\);/\1/p' $(filter %.map,$^))
 
-build/libpmubench.a: build/obj/libpmubench.o
+# One object, so that the static library can hide its inner names too.
+$(LIBRARY_NAMES:%=build/obj/lib%.o):
+	$(call say,LD,$@)
+	$(Q)rm -f $@.a && $(AR) rcs $@.a $(filter %.o,$^)
+	$(Q)$(LD) -r --gc-sections $(addprefix -u ,$(library_symbols)) -o $@ $@.a
+	$(Q)$(OBJCOPY) $(addprefix -G ,$(library_symbols)) $@
+
+$(LIBRARY_NAMES:%=build/lib%.a): build/%.a: build/obj/%.o
 	$(call say,AR,$@)
 	$(Q)rm -f $@ && $(AR) rcs $@ $^
 
-build/libpmubench.so: build/obj/libpmubench.o
+$(LIBRARY_NAMES:%=build/lib%.so): build/lib%.so: build/obj/lib%.o
 	$(call say,LD,$@)
-	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -shared -o build/$(SONAME) $< -Wl,-soname,$(SONAME) \
-		-Wl,--version-script=$(LIBRARY_MAP),-z,defs,-z,nodelete,--as-needed $(LIBRARY_LDLIBS)
-	$(Q)ln -sf $(SONAME) $@
+	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -shared -o $@.1 $< -Wl,-soname,$(@F).1 \
+		-Wl,--version-script=$(filter %.map,$^),-z,defs,-z,nodelete,--as-needed $($*_LDLIBS)
+	$(Q)ln -sf $(@F).1 $@
 
-# The header's folder, the library's, and further flags for linking.
-pkg_config_file = printf '%s\n' 'includedir=$(1)' 'libdir=$(2)' '' 'Name: pmubench' \
-	'Description: Exact per-thread performance counts for regions of code' \
-	'Version: $(VERSION)' 'Cflags: -I$${includedir}' 'Libs: -L$${libdir} $(3)-lpmubench' \
-	'Libs.private: $(LIBRARY_LDLIBS)'
-RPATH := -Wl,-rpath,$${libdir} #
+# The library's name, the header's folder, the library's, and further flags for linking.
+pkg_config_file = printf '%s\n' 'includedir=$(2)' 'libdir=$(3)' '' 'Name: $(1)' \
+	'Description: $($(1)_ABOUT)' 'Version: $(VERSION)' 'Cflags: -I$${includedir}' \
+	'Libs: -L$${libdir} $(4)-l$(1)' 'Libs.private: $($(1)_LDLIBS)'
+pmubench_RPATH := -Wl,-rpath,$${libdir} #
+# nvcc refuses -Wl.
+pmubench-gpu_RPATH := -Xlinker -rpath=$${libdir} #
 
-build/pmubench.pc: mk/library.mk dkms.conf
+$(LIBRARY_NAMES:%=build/%.pc): build/%.pc: mk/library.mk dkms.conf
 	@mkdir -p $(@D)
-	$(Q)$(call pkg_config_file,$${pcfiledir}/../include,$${pcfiledir},$(RPATH)) >$@
+	$(Q)$(call pkg_config_file,$*,$${pcfiledir}/../include,$${pcfiledir},$($*_RPATH)) >$@
 
-library: build/libpmubench.a build/libpmubench.so build/pmubench.pc
+library: $(foreach name,$(LIBRARY_NAMES),build/lib$(name).a build/lib$(name).so build/$(name).pc)
 tool: library
 
-install-library: library
-	install -Dm644 -t $(DESTDIR)$(INCLUDEDIR) include/pmubench.h
-	install -Dm644 -t $(DESTDIR)$(LIBDIR) build/libpmubench.a build/$(SONAME)
-	ln -sf $(SONAME) $(DESTDIR)$(LIBDIR)/libpmubench.so
+install-library: $(LIBRARY_NAMES:%=install-lib%)
+	install -Dm644 -t $(DESTDIR)$(INCLUDEDIR) include/pmubench.h $(wildcard include/pmubench_gpu*.h)
+
+$(LIBRARY_NAMES:%=install-lib%): install-lib%: build/lib%.a build/lib%.so
+	install -Dm644 -t $(DESTDIR)$(LIBDIR) build/lib$*.a build/lib$*.so.1
+	ln -sf lib$*.so.1 $(DESTDIR)$(LIBDIR)/lib$*.so
 	install -d $(DESTDIR)$(LIBDIR)/pkgconfig
-	$(call pkg_config_file,$(INCLUDEDIR),$(LIBDIR)) >$(DESTDIR)$(LIBDIR)/pkgconfig/pmubench.pc
+	$(call pkg_config_file,$*,$(INCLUDEDIR),$(LIBDIR)) >$(DESTDIR)$(LIBDIR)/pkgconfig/$*.pc
 
 build/examples/count build/examples/regions: build/libpmubench.a
 

@@ -15,7 +15,7 @@ else
 		"$(fake devices=0 2>/dev/null)" '4 KiB pages'
 fi
 check_fails "a card that is not there" 2 'no GPU 3: the driver finds 1' fake '' --device gpu:3
-check_fails "kernels that do not load" 1 'sm_90 .* CUDA [0-9]+\.[0-9].*fake log' fake fail=cuModuleLoadDataEx
+check_fails "kernels that do not load" 1 'sm_90 .* CUDA [0-9]+\.[0-9].*fake log' fake fail=cuLibraryGetModule
 check_fails "a wait has a deadline" 1 'did not finish within 5' fake hang=1
 check_eq "after which nothing waits for the card" "$(report .violations)" '[]'
 
@@ -32,30 +32,8 @@ else
 	skip "our NVML declarations agree with nvml.h" "no nvml.h: try make cuda-tools"
 fi
 
-# Prints what was wrong, if the given call's failure was not handled well.
-fail_once() {
-	function=$1 number=$2
-	shift 2
-	fake "level=8:2M:20 sms=2 fail=$function fail_at=$number" "$@" >/dev/null 2>"$tmp/err"
-	status=$?
-	case $function in
-	nvml*) [ $status -eq 0 ] ;;
-	*) [ $status -eq 1 ] && grep -q "$function failed" "$tmp/err" ;;
-	esac && [ "$(report '[.leaks] + .violations')" = '[0]' ] ||
-		echo "$function #$number: status $status, $(cat "$tmp/err") $(report '[.leaks] + .violations')"
-}
-
-# Fails the first, a middle and the last call of each function that the options lead to.
 fail_each() {
-	fake 'level=8:2M:20 sms=2' --device gpu "$@" >/dev/null 2>&1
-	report '.calls | to_entries[] | .key as $name | [1, (.value / 2 | ceil), .value] | unique[]
-		| "\($name) \(.)"' >"$tmp/calls"
-	check_range "tlb $*: calls to fail" "$(wc -l <"$tmp/calls")" 30 200
-	check_eq "tlb $*: each failure is named, and leaks nothing" "$(
-		while read -r name call; do
-			fail_once "$name" "$call" --device gpu "$@"
-		done <"$tmp/calls"
-	)" ''
+	check_each_failure 'level=8:2M:20 sms=2' build/pmubench-ctl tlb --device gpu "$@"
 }
 
 fail_each -y 96 --sharing

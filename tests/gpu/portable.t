@@ -3,7 +3,7 @@
 # The portable folder and its check of a card, on the fake driver.
 . tests/gpu/lib.sh
 
-scripts/portable build/pmubench-ctl "$tmp/a folder"
+scripts/portable build/pmubench-ctl "$tmp/a folder" build/examples/gpu/colour build/examples/gpu/saxpy.ptx
 export LD_LIBRARY_PATH="$fake_dir"
 
 LD_DEBUG=libs LD_DEBUG_OUTPUT=$tmp/loaded FAKE_GPU=level=16:2M:20 \
@@ -14,9 +14,11 @@ check_eq "with no library from outside but the driver" "$(
 		grep -vF "$tmp/a folder/"
 )" "$fake_dir/libcuda.so.1"
 
-FAKE_GPU='level=16:2M:20 memory=2G' "$tmp/a folder/gpu-check" "$tmp/results" >"$tmp/out"
+FAKE_GPU='level=16:2M:20 memory=2G l2=2K sms=16' "$tmp/a folder/gpu-check" "$tmp/results" >"$tmp/out"
 check_eq "gpu-check passes" "$? $(grep -c FAILED "$tmp/out")" '0 0'
 check_match "it skips what the card cannot do" "$(cat "$tmp/results/summary.txt")" '^system +skipped'
+check_eq "it judges the four targets" "$(grep -c ': met$' "$tmp/results/summary.txt")" 4
+check_match "by what was measured" "$(cat "$tmp/results/summary.txt")" "vector-add, of a copy's: 100.0%"
 check_eq "it keeps the points" \
 	"$(build/pmubench-ctl tlb --analyze "$tmp/results/aliased.csv" --format json | levels -)" 16x2097152
 FAKE_GPU=init=803 "$tmp/a folder/gpu-check" "$tmp/broken" >"$tmp/out"

@@ -6,6 +6,8 @@
 
 #include "base/error.h"
 #include "gpu/driver.h"
+#include "gpubench/overlap.h"
+#include "stats/random.h"
 #include "unit.h"
 
 static const struct {
@@ -42,7 +44,31 @@ START_TEST(a_card_is_present_without_its_driver)
 }
 END_TEST
 
+/* Beside a count of the ticks that both cover, whichever sequence is ahead. */
+START_TEST(overlap_is_the_time_in_both)
+{
+	unsigned char covered[20000] = {};
+	unsigned int ends[2] = {}, both = 0;
+	struct overlap overlap = {};
+	uint64_t seed = _i;
+
+	for (int i = 0; i < 300; i++) {
+		bool sequence = random_next(&seed) % 2;
+		unsigned int start = ends[sequence] + random_next(&seed) % 4;
+
+		ends[sequence] = start + 1 + random_next(&seed) % (sequence ? 50 : 5 * (_i + 1));
+		for (unsigned int tick = start; tick < ends[sequence]; tick++)
+			both += ++covered[tick] == 2;
+		ck_assert(!overlap_add(&overlap, sequence, (struct span){ start, ends[sequence] }));
+	}
+	ck_assert_uint_gt(both, 0);
+	ck_assert_double_eq(overlap.total, both);
+	free(overlap.ahead);
+}
+END_TEST
+
 void unit_tests(TCase *tests)
 {
+	tcase_add_loop_test(tests, overlap_is_the_time_in_both, 0, 10);
 	tcase_add_loop_test(tests, a_card_is_present_without_its_driver, 0, ARRAY_SIZE(devices));
 }

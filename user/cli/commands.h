@@ -17,5 +17,7 @@ int command_record(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_diff(int argc, char **argv);
 int command_tlb(int argc, char **argv);
+int command_gpu_bench(int argc, char **argv);
+int command_gpu_isolate(int argc, char **argv);
 
 #endif

@@ -29,6 +29,8 @@ static const struct command commands[] = {
 	{ "report", command_report, "Show a recording's functions, objects and nodes, and advice" },
 	{ "diff", command_diff, "Compare two recordings by allocation site and function" },
 	{ "tlb", command_tlb, "Find the TLB levels of a GPU or CPU" },
+	{ "gpu-bench", command_gpu_bench, "Time a workload on a share of a GPU" },
+	{ "gpu-isolate", command_gpu_isolate, "Measure how much one GPU job disturbs another" },
 	{},
 };
 
@@ -38,7 +40,7 @@ static void usage(FILE *file)
 	      "Tells what the hardware did while your code ran.\n\n",
 	      file);
 	for (const struct command *command = commands; command->name; command++)
-		fprintf(file, "  %-9s %s\n", command->name, command->summary);
+		fprintf(file, "  %-12s %s\n", command->name, command->summary);
 	fputs("\n'pmubench-ctl COMMAND --help' has each command's options and an example.\n", file);
 }
 

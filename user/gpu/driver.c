@@ -55,7 +55,9 @@ int gpu_driver_load(void)
 #define CUDA_FIND(name, parameters) cuda.name = find(library, #name, &missing);
 	CUDA_FUNCTIONS(CUDA_FIND)
 	if (missing)
-		return error_set(ENOSYS, "the NVIDIA driver is too old: it has no %s", missing);
+		return error_set(ENOSYS, "the NVIDIA driver is older than CUDA 12.0: it has no %s",
+				 missing);
+	CUDA_LATER_FUNCTIONS(CUDA_FIND)
 
 	result = cuda.cuInit(0);
 	if (result == CUDA_ERROR_STUB_LIBRARY)

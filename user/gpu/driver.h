@@ -13,6 +13,7 @@
 #define CUDA_POINTER(name, parameters) CUresult(*name) parameters;
 extern struct cuda_driver {
 	CUDA_FUNCTIONS(CUDA_POINTER)
+	CUDA_LATER_FUNCTIONS(CUDA_POINTER)
 } cuda;
 
 /* Fills in @cuda. Returns the number of cards, or -ENODEV if the driver or a card is missing. */

@@ -34,20 +34,28 @@ static int explain_load_failure(const struct gpu *gpu, int err, const char *log)
 			 *log ? ". The driver's log: " : "", log);
 }
 
-static int load_kernels(struct gpu *gpu)
+int gpu_load(const struct gpu *gpu, const void *image, CUlibrary *library)
 {
-	char log[512] = "";
-	CUjit_option options[] = { CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES };
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes numbers as pointers */
-	void *values[] = { log, (void *)(sizeof(log) - 1) };
+	/* Static, because the driver may compile again for each later context. */
+	static char log[512];
+	static CUjit_option options[] = { CU_JIT_ERROR_LOG_BUFFER,
+					  CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES };
+	static void *values[] = { log, NULL };
+	CUlibrary loaded;
 	CUmodule module;
-	int err = gpu_call(cuModuleLoadDataEx, &module, gpu_image(), ARRAY_SIZE(options), options,
-			   values);
+	int err;
 
-	if (err)
-		return err == -ENOMEM ? err : explain_load_failure(gpu, err, log);
-	gpu->module = module;
-	return 0;
+	*log = '\0';
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes numbers as pointers */
+	values[1] = (void *)(sizeof(log) - 1);
+	err = gpu_call(cuLibraryLoadData, &loaded, image, options, values, ARRAY_SIZE(options),
+		       NULL, NULL, 0);
+	if (!err) {
+		*library = loaded;
+		/* Loading is lazy: this makes it fail here, and not at some launch. */
+		err = gpu_call(cuLibraryGetModule, &module, loaded);
+	}
+	return !err || err == -ENOMEM ? err : explain_load_failure(gpu, err, log);
 }
 
 static int identify(struct gpu *gpu, unsigned int ordinal)
@@ -71,6 +79,7 @@ static int identify(struct gpu *gpu, unsigned int ordinal)
 		return err;
 	gpu->sm_count = sms;
 	gpu_monitor_open(&gpu->monitor, bus_id);
+	gpu_monitor_processes(&gpu->monitor, &gpu->earlier_processes);
 	return 0;
 }
 
@@ -92,7 +101,7 @@ int gpu_open(struct gpu *gpu, unsigned int ordinal)
 	gpu->context = context;
 	err = gpu_call(cuCtxSetCurrent, context);
 	if (!err)
-		err = load_kernels(gpu);
+		err = gpu_load(gpu, gpu_image(), &gpu->library);
 	if (!err)
 		err = gpu_call(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING);
 	if (!err)
@@ -107,23 +116,28 @@ int gpu_close(struct gpu *gpu, int err)
 		return err;
 	if (gpu->stream)
 		gpu_call_also(&err, cuStreamDestroy_v2, gpu->stream);
-	if (gpu->module)
-		gpu_call_also(&err, cuModuleUnload, gpu->module);
+	if (gpu->library)
+		gpu_call_also(&err, cuLibraryUnload, gpu->library);
 	if (gpu->context)
 		gpu_call_also(&err, cuDevicePrimaryCtxRelease_v2, gpu->device);
 	return err;
 }
 
-int gpu_launch(const struct gpu *gpu, CUstream stream, const struct gpu_kernel *kernel)
+int gpu_launch_loaded(CUkernel loaded, CUstream stream, const struct gpu_kernel *kernel)
 {
 	void *parameters[] = { kernel->args };
-	CUfunction function;
-	int err = gpu_call(cuModuleGetFunction, &function, gpu->module, kernel->name);
 
-	if (err)
-		return err;
-	return gpu_call(cuLaunchKernel, function, kernel->blocks, 1, 1, kernel->threads, 1, 1,
-			kernel->shared_bytes, stream, parameters, NULL);
+	/* The cast is cuda.h's own way to launch a CUkernel. */
+	return gpu_call(cuLaunchKernel, (CUfunction)loaded, kernel->blocks, 1, 1, kernel->threads,
+			1, 1, kernel->shared_bytes, stream, parameters, NULL);
+}
+
+int gpu_launch(const struct gpu *gpu, CUstream stream, const struct gpu_kernel *kernel)
+{
+	CUkernel loaded;
+	int err = gpu_call(cuLibraryGetKernel, &loaded, gpu->library, kernel->name);
+
+	return err ? err : gpu_launch_loaded(loaded, stream, kernel);
 }
 
 int gpu_wait(struct gpu *gpu, CUstream stream, uint64_t ns)

@@ -13,9 +13,10 @@ struct gpu {
 	unsigned int sm_count;
 	CUdevice device;
 	CUcontext context;
-	CUmodule module;
+	CUlibrary library;
 	CUstream stream;
 	struct gpu_monitor monitor;
+	unsigned int earlier_processes; /* on the card before we came */
 	bool stuck; /* a wait timed out: freeing would wait too, so it is left to exit() */
 };
 
@@ -31,6 +32,13 @@ int gpu_open(struct gpu *gpu, unsigned int ordinal);
 int gpu_close(struct gpu *gpu, int err);
 int gpu_attribute(const struct gpu *gpu, CUdevice_attribute attribute, int *value);
 
+/*
+ * Loads a fatbin, a cubin or PTX, which must outlast the library. Unlike a module's kernels, a
+ * library's run in whichever context their stream has. Unload it after a failure too.
+ */
+int gpu_load(const struct gpu *gpu, const void *image, CUlibrary *library);
+int gpu_launch_loaded(CUkernel loaded, CUstream stream, const struct gpu_kernel *kernel);
+/* One of our own kernels, by its name. */
 int gpu_launch(const struct gpu *gpu, CUstream stream, const struct gpu_kernel *kernel);
 /* Waits for work that should take at most @ns, and a few seconds more. */
 int gpu_wait(struct gpu *gpu, CUstream stream, uint64_t ns);

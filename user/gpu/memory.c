@@ -67,14 +67,16 @@ static int alloc_unified(struct gpu *gpu, uint64_t size, struct gpu_buffer *buff
 	return gpu_zero(gpu, address, size);
 }
 
-static int alloc_pinned(uint64_t size, struct gpu_buffer *buffer)
+int gpu_alloc_pinned(uint64_t size, struct gpu_buffer *buffer)
 {
 	void *host;
 	int err = gpu_call(cuMemHostAlloc, &host, size, CU_MEMHOSTALLOC_DEVICEMAP);
 
+	*buffer = (struct gpu_buffer){};
 	if (err)
 		return err;
 	buffer->pinned = host;
+	buffer->size = size;
 	return gpu_call(cuMemHostGetDevicePointer_v2, &buffer->address, host, 0);
 }
 
@@ -115,7 +117,7 @@ static int alloc_unaligned(struct gpu *gpu, const struct gpu_memory_kind *kind, 
 	case GPU_MEMORY_UNIFIED:
 		return alloc_unified(gpu, size, buffer);
 	case GPU_MEMORY_PINNED:
-		return alloc_pinned(size, buffer);
+		return gpu_alloc_pinned(size, buffer);
 	case GPU_MEMORY_NUMA_PINNED:
 		return alloc_registered(kind, size, buffer);
 	default:

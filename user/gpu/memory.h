@@ -60,6 +60,8 @@ int gpu_alloc(struct gpu *gpu, const struct gpu_memory_kind *kind, uint64_t size
 	      struct gpu_buffer *buffer);
 /* Plain device memory, for arguments and results. */
 int gpu_alloc_device(const struct gpu *gpu, uint64_t size, struct gpu_buffer *buffer);
+/* Host memory that the card can reach: the host has it at @buffer's pinned. */
+int gpu_alloc_pinned(uint64_t size, struct gpu_buffer *buffer);
 /*
  * Maps one block of device memory again and again, over up to @size bytes of addresses. The block
  * is 64 MiB or more, so that the card merges its pages into entries as it does for ordinary memory.

@@ -80,6 +80,26 @@ bool gpu_monitor_throttle(const struct gpu_monitor *monitor, uint64_t *reasons)
 	return true;
 }
 
+/* Asked with no room for the list, NVML gives its length. */
+static bool is_counted(nvmlReturn_t result)
+{
+	return result == NVML_SUCCESS || result == NVML_ERROR_INSUFFICIENT_SIZE;
+}
+
+bool gpu_monitor_processes(const struct gpu_monitor *monitor, unsigned int *count)
+{
+	unsigned int computing = 0, drawing = 0;
+
+	if (!monitor->device || !is_counted(nvml.nvmlDeviceGetComputeRunningProcesses_v3(
+					monitor->device, &computing, NULL)))
+		return false;
+	if (!is_counted(
+		    nvml.nvmlDeviceGetGraphicsRunningProcesses_v3(monitor->device, &drawing, NULL)))
+		drawing = 0;
+	*count = computing + drawing;
+	return true;
+}
+
 struct gpu_throttle_text gpu_throttle_names(uint64_t reasons)
 {
 	struct gpu_throttle_text out = {};

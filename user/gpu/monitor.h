@@ -17,6 +17,8 @@ void gpu_monitor_close(struct gpu_monitor *monitor);
 /* These return false if NVML cannot say. */
 bool gpu_monitor_clock(const struct gpu_monitor *monitor, unsigned int *mhz);
 bool gpu_monitor_throttle(const struct gpu_monitor *monitor, uint64_t *reasons);
+/* Those that compute or draw on the card, ours among them once it has a context. */
+bool gpu_monitor_processes(const struct gpu_monitor *monitor, unsigned int *count);
 
 struct gpu_throttle_text {
 	char text[192];

@@ -6,6 +6,7 @@
 /* clang-format off */
 #define NVML_CONSTANTS(X) \
 	X(NVML_SUCCESS, 0) \
+	X(NVML_ERROR_INSUFFICIENT_SIZE, 7) \
 	X(NVML_CLOCK_GRAPHICS, 0) \
 	X(nvmlClocksEventReasonGpuIdle, 0x1) \
 	X(nvmlClocksEventReasonApplicationsClocksSetting, 0x2) \
@@ -22,6 +23,10 @@
 	X(nvmlShutdown, (void)) \
 	X(nvmlDeviceGetHandleByPciBusId_v2, (const char *, nvmlDevice_t *)) \
 	X(nvmlDeviceGetClockInfo, (nvmlDevice_t, nvmlClockType_t, unsigned int *)) \
+	X(nvmlDeviceGetComputeRunningProcesses_v3, (nvmlDevice_t, unsigned int *, \
+						    nvmlProcessInfo_t *)) \
+	X(nvmlDeviceGetGraphicsRunningProcesses_v3, (nvmlDevice_t, unsigned int *, \
+						     nvmlProcessInfo_t *)) \
 	X(nvmlDeviceGetCurrentClocksEventReasons, (nvmlDevice_t, unsigned long long *))
 /* clang-format on */
 
@@ -33,6 +38,7 @@ enum {
 
 typedef unsigned int nvmlReturn_t, nvmlClockType_t;
 typedef struct nvmlDevice_st *nvmlDevice_t;
+typedef struct nvmlProcessInfo_v2_st nvmlProcessInfo_t;
 #else
 #define NVML_CHECK_VALUE(name, value) _Static_assert((name) == (value), #name);
 #define NVML_CHECK_TYPE(name, parameters)                                                       \

@@ -4,9 +4,11 @@
  *
  *   level=ENTRIES:BYTES:CYCLES[:WAYS[:COPIES]]   one for each TLB level
  *   level=random                                 the seed chooses the levels, cache and noise
+ *   sides=random                                 the seed chooses the hash, its cost and the noise
  *   fail=FUNCTION                                its call number fail_at fails
  *   report=FILE                                  gets one line of JSON at exit
  */
+#include <execinfo.h>
 #include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,7 +23,7 @@
 struct config config;
 struct state state = { .memory_kind = "device", .bound_node = -1 };
 
-static json_t *calls, *violations;
+static json_t *calls, *paths, *violations;
 
 static const struct {
 	const char *name;
@@ -44,6 +46,18 @@ static const struct {
 	{ "hang", &config.hang, 0 }, /* from this launch on, work never ends */
 	{ "starve", &config.starve,
 	  0 }, /* after the census, this many launches miss the first SM */
+	{ "driver", &config.driver, CUDA_VERSION },
+	{ "group_sms", &config.group_sms, 2 },	 /* the finest split */
+	{ "extra_tpcs", &config.extra_tpcs, 0 }, /* a mask of those that every green context gets */
+	{ "sides", &config.sides, 0xb3000 },	 /* the hash of L2's sides; 0: there is one */
+	{ "far_cycles", &config.far_cycles, 200 },
+	{ "crooked", &config.crooked, 0 }, /* the percentage of chunks that defy the hash */
+	{ "crooked_from", &config.crooked_from, 0 }, /* after this many atomics */
+	{ "l2", &config.l2, 0 },	   /* the size that the card states, if not its cache's */
+	{ "others", &config.others, 0 },   /* processes on the card */
+	{ "serial", &config.serial, 0 },   /* streams take turns */
+	{ "corrupt", &config.corrupt, 0 }, /* one float of each kernel's output is a little off */
+	{ "paths", &config.paths, 0 },	   /* report the first call from each distinct stack */
 	{ "fail_at", &config.fail_at, 1 },
 };
 
@@ -116,8 +130,21 @@ static void plant_random_levels(void)
 	config.cache = BIT(20 + random_next(&seed) % 6);
 }
 
+static void plant_random_sides(void)
+{
+	uint64_t seed = config.seed;
+
+	config.sides = (1 + random_next(&seed) % 511) << 12;
+	config.far_cycles = 140 + random_next(&seed) % 120;
+	config.noise = 5 + random_next(&seed) % 56;
+}
+
 static bool apply(const char *name, char *value)
 {
+	if (!strcmp(name, "sides") && !strcmp(value, "random")) {
+		plant_random_sides();
+		return true;
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(settings); i++) {
 		if (!strcmp(name, settings[i].name)) {
 			*settings[i].value = take_number(&value);
@@ -155,6 +182,7 @@ __attribute__((constructor)) static void configure(void)
 		}
 	}
 	calls = json_object();
+	paths = json_object();
 	violations = json_array();
 }
 
@@ -164,11 +192,33 @@ CUresult violation(const char *function, const char *rule)
 	return CUDA_ERROR_INVALID_VALUE;
 }
 
+static void note_path(const char *function, json_int_t count)
+{
+	void *frames[32];
+	size_t bytes = backtrace(frames, ARRAY_SIZE(frames)) * sizeof(*frames);
+
+	if (!json_object_getn(paths, (char *)frames, bytes))
+		json_object_setn_new_nocheck(paths, (char *)frames, bytes,
+					     json_pack("[sI]", function, count));
+}
+
+static json_t *first_calls(void)
+{
+	json_t *list = json_array(), *call;
+	const char *stack;
+
+	json_object_foreach(paths, stack, call)
+		json_array_append(list, call);
+	return list;
+}
+
 bool injected(const char *function)
 {
 	json_int_t count = json_integer_value(json_object_get(calls, function)) + 1;
 
 	json_object_set_new(calls, function, json_integer(count));
+	if (config.paths)
+		note_path(function, count);
 	return config.fail && !strcmp(function, config.fail) && (uint64_t)count == config.fail_at;
 }
 
@@ -186,10 +236,21 @@ static json_t *planted_levels(void)
 	return levels;
 }
 
+static json_t *planted_sides(void)
+{
+	json_t *with_first = json_array();
+
+	for (unsigned int sm = 0; sm < config.sms; sm++)
+		if (side_of_sm(sm) == side_of_sm(0))
+			json_array_append_new(with_first, json_integer(sm * config.sm_step));
+	return json_pack("{sI so sI sI sI}", "mask", config.sides, "first_sms", with_first, "near",
+			 state.accesses[0], "far", state.accesses[1], "touches", state.touches);
+}
+
 __attribute__((destructor)) static void report(void)
 {
-	uint64_t leaks =
-		memory_leaks() + state.contexts + state.modules + state.streams + state.nvml;
+	uint64_t leaks = memory_leaks() + state.contexts + state.greens + state.libraries +
+			 state.streams + state.events + state.nvml;
 	json_t *all =
 		json_pack("{sI so so so sI sI sI sI sI ss si sb}", "seed", config.seed, "planted",
 			  planted_levels(), "violations", violations, "calls", calls, "leaks",
@@ -197,6 +258,8 @@ __attribute__((destructor)) static void report(void)
 			  state.stores, "flushes", state.flushes, "memory", state.memory_kind,
 			  "bound_node", state.bound_node, "real_nvml", has_real_nvml);
 
+	json_object_set_new(all, "sides", planted_sides());
+	json_object_set_new(all, "paths", first_calls());
 	if (config.report)
 		json_dump_file(all, config.report, JSON_COMPACT);
 	json_decref(all);

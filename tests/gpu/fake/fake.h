@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
  * A fake libcuda.so.1 and libnvidia-ml.so.1. It holds its caller to the rules that cuda.h states,
- * fails on request, and runs the source in kernels/ against a model of TLBs and a cache.
+ * fails on request, and runs the source in kernels/ against a model of SMs, TLBs and L2.
  * config.c lists the settings, and what is reported at exit.
  */
 #ifndef FAKE_H
@@ -17,6 +17,32 @@
 #define MAX_SMS 256
 #define IDLE_MHZ 345
 #define BUS_ID "0000:3b:00.0"
+/* An SM's time for 16 bytes, and what is added while another stream has work there. */
+#define QUAD_NS 6000
+#define SHARED_SM_SLOWDOWN 1.0
+#define SHARED_SIDE_SLOWDOWN 0.5
+
+/* A bit for each pair of SMs. */
+typedef unsigned __int128 tpc_set;
+#define TPC(n) ((tpc_set)1 << (n))
+
+struct CUctx_st {
+	tpc_set tpcs;
+	int users; /* its streams and events */
+};
+
+struct CUstream_st {
+	CUcontext context; /* NULL: free */
+	int pending;	   /* queries until the queued work counts as done */
+	uint64_t until;
+	unsigned int sides; /* a bit for each that its last kernel touched */
+};
+
+struct CUkern_st {
+	CUlibrary library;
+	void (*run)(const void *args);
+	char name[64];
+};
 
 struct level {
 	uint64_t entries, entry_bytes, ways, miss_cycles;
@@ -30,15 +56,18 @@ extern struct config {
 	size_t level_count;
 	uint64_t seed, noise, sms, sm_step, memory, addresses, cache, mhz, throttle;
 	uint64_t devices, init, vmm, hmm, nvml, hang, starve, fail_at;
+	uint64_t driver, group_sms, extra_tpcs, sides, far_cycles, crooked, crooked_from;
+	uint64_t l2, others, serial, corrupt, paths;
 	const char *fail, *report;
 } config;
 
 extern struct state {
-	bool initialised, current;
-	int contexts, modules, streams, nvml;
-	int pending;	/* queries until the queued work counts as done */
+	bool initialised;
+	CUcontext current;
+	int contexts, greens, libraries, streams, events, nvml;
 	CUresult fault; /* sticky, as a kernel's is */
-	uint64_t busy_ns, launches, loads, stores, flushes;
+	uint64_t busy_ns, launches, loads, stores, flushes, touches;
+	uint64_t accesses[2];	 /* of 16 bytes, to the near and the far side */
 	const char *memory_kind; /* of the last load outside plain device memory */
 	int bound_node;
 } state;
@@ -74,8 +103,27 @@ bool injected(const char *function);
 #define RELEASED() (injected(__func__) ? CUDA_ERROR_UNKNOWN : CUDA_SUCCESS)
 
 /* driver.c */
+bool device_exists(CUdevice device);
+
+/* library.c */
+bool kernel_is_valid(CUkernel kernel);
+
+/* launch.c */
+unsigned int launch_threads(void);
+
+/* stream.c */
+CUresult stream_create(CUcontext context, CUstream *created);
 bool stream_is_valid(CUstream stream);
-CUresult stream_queue(void);
+bool streams_pending(void);
+/* When work that is queued now would start. */
+uint64_t stream_start(CUstream stream);
+CUresult stream_queue(CUstream stream, uint64_t ns);
+double stream_slowdown(CUstream stream);
+
+/* sides.c */
+unsigned int side_of_address(uint64_t physical);
+unsigned int side_of_sm(unsigned int sm);
+uint64_t side_cycles(unsigned int sm, uint64_t physical);
 
 /* nvml.c */
 extern const bool has_real_nvml;
@@ -90,5 +138,6 @@ void memory_end_launch(void);
 void model_begin_launch(void);
 uint64_t model_load(unsigned int sm, uint64_t address, uint64_t physical, bool on_host);
 uint64_t model_mhz(void);
+int64_t model_jitter(void);
 
 #endif

@@ -49,7 +49,7 @@ static struct region {
 	void *host;
 	struct slot *slots;
 	uint64_t slot_size, mapped;
-} regions[32];
+} regions[128];
 
 #define EACH_REGION                             \
 	struct region *region = regions;        \
@@ -120,11 +120,14 @@ CUresult cuMemGetInfo(size_t *free, size_t *total)
 
 static CUresult allocate(enum kind kind, size_t size, CUdeviceptr *address)
 {
-	void *host = mmap(NULL, size, PROT_READ | PROT_WRITE,
+	/* The same addresses in every run, since the model hashes them. */
+	static char *hint = (char *)0x200000001000;
+	void *host = mmap(hint, size, PROT_READ | PROT_WRITE,
 			  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
 	if (host == MAP_FAILED)
 		return CUDA_ERROR_OUT_OF_MEMORY;
+	hint += roundup(size, HOST_PAGE) + HOST_PAGE;
 	memset(host, 0xa5, MIN(size, POISONED_BYTES));
 	*address = add(kind, host, size, 0)->address;
 	return CUDA_SUCCESS;
@@ -132,7 +135,7 @@ static CUresult allocate(enum kind kind, size_t size, CUdeviceptr *address)
 
 static bool release(struct region *region)
 {
-	if (!region || !state.current || state.pending)
+	if (!region || !state.current || streams_pending())
 		return false;
 	if (region->address == (uintptr_t)region->host)
 		munmap(region->host, region->size);
@@ -246,7 +249,7 @@ CUresult cuMemcpyHtoDAsync(CUdeviceptr dstDevice, const void *srcHost, size_t By
 	REQUIRE(to && stream_is_valid(hStream));
 	memcpy(to, srcHost, ByteCount);
 	state.stores += ByteCount / 8;
-	return stream_queue();
+	return stream_queue(hStream, 0);
 }
 
 CUresult cuMemcpyDtoHAsync(void *dstHost, CUdeviceptr srcDevice, size_t ByteCount, CUstream hStream)
@@ -255,11 +258,23 @@ CUresult cuMemcpyDtoHAsync(void *dstHost, CUdeviceptr srcDevice, size_t ByteCoun
 
 	ENTER_CONTEXT();
 	/* A copy to pageable memory waits for the stream, with no deadline. */
-	REQUIRE(from && stream_is_valid(hStream) && !state.pending);
+	REQUIRE(from && stream_is_valid(hStream) && !streams_pending());
 	memcpy(dstHost, from, ByteCount);
 	/* What is read back, a kernel stored. */
 	state.stores += ByteCount / 8;
-	return stream_queue();
+	return stream_queue(hStream, 0);
+}
+
+CUresult cuMemcpyAsync(CUdeviceptr dst, CUdeviceptr src, size_t ByteCount, CUstream hStream)
+{
+	char *to = contents(dst, ByteCount);
+	const char *from = contents(src, ByteCount);
+
+	ENTER_CONTEXT();
+	REQUIRE(to && from && ByteCount && stream_is_valid(hStream));
+	memcpy(to, from, ByteCount);
+	/* As fast as all the SMs together. */
+	return stream_queue(hStream, 2 * ByteCount / 16 * QUAD_NS / config.sms);
 }
 
 CUresult cuMemsetD8Async(CUdeviceptr dstDevice, unsigned char uc, size_t N, CUstream hStream)
@@ -271,7 +286,7 @@ CUresult cuMemsetD8Async(CUdeviceptr dstDevice, unsigned char uc, size_t N, CUst
 	if (uc || N < POISONED_BYTES || N % HOST_PAGE || madvise(to, N, MADV_DONTNEED))
 		memset(to, uc, N);
 	state.stores += N / 8;
-	return stream_queue();
+	return stream_queue(hStream, 0);
 }
 
 static bool is_device(const CUmemLocation *location)
@@ -376,7 +391,7 @@ CUresult cuMemUnmap(CUdeviceptr ptr, size_t size)
 	struct region *region = holding(ptr, size);
 	struct slot *slot = slot_at(region, ptr, size);
 
-	REQUIRE(slot && slot->handle && !state.pending);
+	REQUIRE(slot && slot->handle && !streams_pending());
 	*slot = (struct slot){};
 	region->mapped--;
 	return RELEASED();

@@ -118,7 +118,7 @@ static uint64_t line_cycles(unsigned int sm, uint64_t physical, bool on_host)
 }
 
 /* The sum of three uniform bytes has a deviation of 128. */
-static int64_t jitter(void)
+int64_t model_jitter(void)
 {
 	uint64_t value = random_next(&noise);
 	int64_t sum = (int64_t)(bits(value, 7, 0) + bits(value, 15, 8) + bits(value, 23, 16)) - 382;
@@ -134,5 +134,5 @@ uint64_t model_load(unsigned int sm, uint64_t address, uint64_t physical, bool o
 
 	for (size_t i = 0; i < config.level_count && !hits_level(i, sm, address); i++)
 		cycles += config.levels[i].miss_cycles;
-	return cycles + jitter();
+	return cycles + model_jitter();
 }

@@ -66,3 +66,25 @@ nvmlReturn_t nvmlDeviceGetCurrentClocksEventReasons(nvmlDevice_t device,
 	*clocksEventReasons = config.throttle;
 	return enter(__func__, device == &card);
 }
+
+static nvmlReturn_t count_processes(const char *function, bool valid, unsigned int *count,
+				    unsigned int processes)
+{
+	nvmlReturn_t result = enter(function, valid && !*count);
+
+	*count = processes;
+	return result || !processes ? result : NVML_ERROR_INSUFFICIENT_SIZE;
+}
+
+nvmlReturn_t nvmlDeviceGetComputeRunningProcesses_v3(nvmlDevice_t device, unsigned int *infoCount,
+						     nvmlProcessInfo_t *infos)
+{
+	return count_processes(__func__, device == &card && !infos, infoCount,
+			       config.others + (state.contexts > 0));
+}
+
+nvmlReturn_t nvmlDeviceGetGraphicsRunningProcesses_v3(nvmlDevice_t device, unsigned int *infoCount,
+						      nvmlProcessInfo_t *infos)
+{
+	return count_processes(__func__, device == &card && !infos, infoCount, 0);
+}
