@@ -15,7 +15,7 @@ struct location {
 	const char *line;	 /* see code_line() */
 };
 
-#define CODE_CACHE_SIZE 4096
+#define CODE_CACHE_SIZE 16384
 
 /* Zero-initialise one to begin. Images and locations are shared by all recordings. */
 struct code {

@@ -3,16 +3,6 @@
 
 #include "base/idmap.h"
 
-static struct idmap_entry *find(const struct idmap *map, uint64_t key)
-{
-	/* Fibonacci hashing: the top bits of the product depend on every bit of the key. */
-	size_t i = key * 0x9e3779b97f4a7c15 >> (__builtin_clzl(map->capacity) + 1);
-
-	while (map->slots[i].value && map->slots[i].key != key)
-		i = (i + 1) & (map->capacity - 1);
-	return &map->slots[i];
-}
-
 static int grow(struct idmap *map)
 {
 	struct idmap larger = { NULL, map->count, map->capacity ? map->capacity * 2 : 64 };
@@ -22,15 +12,10 @@ static int grow(struct idmap *map)
 		return -1;
 	for (size_t i = 0; i < map->capacity; i++)
 		if (map->slots[i].value)
-			*find(&larger, map->slots[i].key) = map->slots[i];
+			*idmap_find(&larger, map->slots[i].key) = map->slots[i];
 	free(map->slots);
 	*map = larger;
 	return 0;
-}
-
-uint64_t idmap_get(const struct idmap *map, uint64_t key)
-{
-	return map->count ? find(map, key)->value : 0;
 }
 
 uint64_t *idmap_slot(struct idmap *map, uint64_t key)
@@ -39,7 +24,7 @@ uint64_t *idmap_slot(struct idmap *map, uint64_t key)
 
 	if (map->count >= map->capacity / 2 && grow(map))
 		return NULL;
-	entry = find(map, key);
+	entry = idmap_find(map, key);
 	entry->key = key;
 	map->count += !entry->value;
 	return &entry->value;

@@ -17,8 +17,23 @@ struct idmap {
 	size_t count, capacity;
 };
 
+/* The key's slot, or the free one that it would take. The map has some. */
+static inline struct idmap_entry *idmap_find(const struct idmap *map, uint64_t key)
+{
+	/* Fibonacci hashing: the top bits of the product depend on every bit of the key. */
+	size_t i = key * 0x9e3779b97f4a7c15 >> (__builtin_clzl(map->capacity) + 1);
+
+	while (map->slots[i].value && map->slots[i].key != key)
+		i = (i + 1) & (map->capacity - 1);
+	return &map->slots[i];
+}
+
 /* 0 if there is no such key. */
-uint64_t idmap_get(const struct idmap *map, uint64_t key);
+static inline uint64_t idmap_get(const struct idmap *map, uint64_t key)
+{
+	return map->count ? idmap_find(map, key)->value : 0;
+}
+
 /* Where the key's value is, or NULL without memory. If it is 0, the caller must make it non-zero.
  */
 uint64_t *idmap_slot(struct idmap *map, uint64_t key);

@@ -1,36 +1,55 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/array.h"
 #include "base/keyed.h"
 
-void *keyed_find(const struct keyed *keyed, uint64_t key)
+#define LARGEST_CHUNK BIT(15) /* words */
+
+struct keyed_chunk {
+	struct keyed_chunk *older;
+	size_t size, used;
+	uint64_t words[];
+};
+
+/* Side by side, the items take fewer cache lines and pages than malloc's would. */
+static void *take_room(struct keyed *keyed, size_t bytes)
 {
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr): an index would cost another cache miss */
-	return (void *)idmap_get(&keyed->by_key, key);
+	size_t words = howmany(bytes, sizeof(uint64_t));
+	struct keyed_chunk *chunk = keyed->chunk;
+
+	if (!chunk || chunk->size - chunk->used < words) {
+		size_t size = MAX(words, chunk ? MIN(chunk->size * 2, LARGEST_CHUNK) : 0);
+
+		chunk = calloc(1, sizeof(*chunk) + size * sizeof(uint64_t));
+		if (!chunk)
+			return NULL;
+		chunk->older = keyed->chunk;
+		chunk->size = size;
+		keyed->chunk = chunk;
+	}
+	chunk->used += words;
+	return &chunk->words[chunk->used - words];
 }
 
-void *keyed_get(struct keyed *keyed, uint64_t key, size_t size)
+void *keyed_add(struct keyed *keyed, uint64_t key, size_t size)
 {
-	void *item = keyed_find(keyed, key);
-	uint64_t *slot;
+	void *item = take_room(keyed, size);
+	uint64_t *slot = item ? idmap_slot(&keyed->by_key, key) : NULL;
 
-	if (item)
-		return item;
-	item = calloc(1, size);
-	slot = item ? idmap_slot(&keyed->by_key, key) : NULL;
-	if (!slot || array_append(keyed->items, keyed->count, item)) {
-		free(item);
+	if (!slot || array_append(keyed->items, keyed->count, item))
 		return NULL;
-	}
 	*slot = (uintptr_t)item;
 	return item;
 }
 
 void keyed_free(struct keyed *keyed)
 {
-	for (size_t i = 0; i < keyed->count; i++)
-		free(keyed->items[i]);
+	for (struct keyed_chunk *chunk = keyed->chunk, *older; chunk; chunk = older) {
+		older = chunk->older;
+		free(chunk);
+	}
 	free(keyed->items);
 	idmap_free(&keyed->by_key);
 	*keyed = (struct keyed){};

@@ -10,11 +10,24 @@ struct keyed {
 	struct idmap by_key;
 	void **items;
 	size_t count;
+	struct keyed_chunk *chunk;
 };
 
-void *keyed_find(const struct keyed *keyed, uint64_t key);
+static inline void *keyed_find(const struct keyed *keyed, uint64_t key)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): an index would cost another cache miss */
+	return (void *)idmap_get(&keyed->by_key, key);
+}
+
+/* For a key that is not there yet. */
+void *keyed_add(struct keyed *keyed, uint64_t key, size_t size);
+
 /* The key's item, which starts as @size zero bytes. NULL without memory. */
-void *keyed_get(struct keyed *keyed, uint64_t key, size_t size);
+static inline void *keyed_get(struct keyed *keyed, uint64_t key, size_t size)
+{
+	return keyed_find(keyed, key) ?: keyed_add(keyed, key, size);
+}
+
 void keyed_free(struct keyed *keyed);
 
 /* A hash of two numbers or pointers, to be a key. Two pairs get the same once in 2^64. */

@@ -70,6 +70,12 @@ enum {
 #define FORMAT_LOST (1 << 4)
 #define BRANCH_COUNTERS (1 << 19)
 
+/* The fields of our own IBS samples. */
+#define IBS_SAMPLE_TYPE                                                                         \
+	(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR |               \
+	 PERF_SAMPLE_CPU | PERF_SAMPLE_RAW | PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_DATA_SRC | \
+	 PERF_SAMPLE_PHYS_ADDR)
+
 #define TASK_NAME_SIZE 16
 #define BUILD_ID_SIZE 20
 

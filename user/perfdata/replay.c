@@ -12,6 +12,7 @@
 
 /* Pages that have been replayed are given back in steps of this size. */
 #define RELEASE_BYTES BIT(22)
+#define PREFETCH_BYTES 2048
 
 struct run {
 	struct record next;
@@ -35,6 +36,10 @@ static inline bool take_record(const struct recording *recording, struct cursor 
 {
 	uint64_t previous = record->time;
 
+	/* Each header tells where the next is, and the CPU's own prefetcher stops at every page. */
+	__builtin_prefetch(data->at + PREFETCH_BYTES);
+	__builtin_prefetch(data->at + PREFETCH_BYTES + 64);
+	__builtin_prefetch(data->at + PREFETCH_BYTES + 128);
 	cursor_copy(data, &record->header, sizeof(record->header));
 	if (record->header.size < sizeof(record->header) || !record->header.type)
 		return false;

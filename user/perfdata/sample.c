@@ -16,7 +16,7 @@ static inline size_t count_fields(uint64_t type, uint64_t fields)
 }
 
 /* Word @index of a sample, or, counting back from 1, of the trailer of any other record. */
-static bool word_at(const struct record *record, size_t index, uint64_t *word)
+static inline bool word_at(const struct record *record, size_t index, uint64_t *word)
 {
 	struct cursor body = record->body;
 
@@ -77,7 +77,7 @@ bool record_locate(const struct recording *recording, struct record *record)
 	return true;
 }
 
-static void skip_counts(struct cursor *body, uint64_t format)
+static inline void skip_counts(struct cursor *body, uint64_t format)
 {
 	size_t each = 1 + count_fields(format, PERF_FORMAT_ID | FORMAT_LOST);
 	uint64_t events = format & PERF_FORMAT_GROUP ? cursor_u64(body) : 1;
@@ -89,7 +89,7 @@ static void skip_counts(struct cursor *body, uint64_t format)
 	cursor_take(body, events, each * WORD);
 }
 
-static void skip_branches(struct cursor *body, uint64_t branch_type)
+static inline void skip_branches(struct cursor *body, uint64_t branch_type)
 {
 	uint64_t count = cursor_u64(body);
 
@@ -97,13 +97,13 @@ static void skip_branches(struct cursor *body, uint64_t branch_type)
 	cursor_take(body, count, (branch_type & BRANCH_COUNTERS ? 4 : 3) * WORD);
 }
 
-static void skip_registers(struct cursor *body, uint64_t mask)
+static inline void skip_registers(struct cursor *body, uint64_t mask)
 {
 	if (cursor_u64(body) != PERF_SAMPLE_REGS_ABI_NONE)
 		cursor_take(body, count_fields(mask, UINT64_MAX), WORD);
 }
 
-static void skip_stack(struct cursor *body)
+static inline void skip_stack(struct cursor *body)
 {
 	if (cursor_take(body, cursor_u64(body), 1).left)
 		cursor_u64(body);
@@ -114,11 +114,12 @@ static inline uint64_t field(struct cursor *body, uint64_t present)
 	return present ? cursor_u64(body) : 0;
 }
 
-bool sample_parse(const struct record *record, struct sample *sample)
+static inline __attribute__((always_inline)) bool parse(const struct record *record, uint64_t type,
+							struct sample *sample)
 {
 	const struct perf_event_attr *attr = &record->event->attr;
-	uint64_t type = attr->sample_type, task;
 	struct cursor body = record->body;
+	uint64_t task;
 
 	field(&body, type & PERF_SAMPLE_IDENTIFIER);
 	sample->ip = field(&body, type & PERF_SAMPLE_IP);
@@ -153,4 +154,13 @@ bool sample_parse(const struct record *record, struct sample *sample)
 	field(&body, type & PERF_SAMPLE_CGROUP);
 	sample->page_size = field(&body, type & PERF_SAMPLE_DATA_PAGE_SIZE);
 	return !body.overrun;
+}
+
+/* Our own layout is compiled without its tests. */
+bool sample_parse(const struct record *record, struct sample *sample)
+{
+	uint64_t type = record->event->attr.sample_type;
+
+	return type == IBS_SAMPLE_TYPE ? parse(record, IBS_SAMPLE_TYPE, sample) :
+					 parse(record, type, sample);
 }
