@@ -58,6 +58,8 @@ int main(int argc, char **argv)
 {
 	struct text_guess guess = { .typed = argv[1] };
 
+	/* Or else a message would take a system call for each character. */
+	setlinebuf(stderr);
 	if (argc < 2) {
 		usage(stderr);
 		return STATUS_USAGE;

@@ -34,6 +34,7 @@ void progress_show(const char *label, double done)
 		 LABEL_WIDTH, LABEL_WIDTH, label);
 	fputc('\r', stderr);
 	terminal_put(stderr, line);
+	fflush(stderr);
 	drawn_width = terminal_length(line);
 }
 
@@ -41,5 +42,6 @@ void progress_clear(void)
 {
 	if (drawn_width)
 		fprintf(stderr, "\r%*s\r", drawn_width, "");
+	fflush(stderr);
 	drawn_width = 0;
 }
