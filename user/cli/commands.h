@@ -14,6 +14,7 @@ int command_regions(int argc, char **argv);
 int command_stat(int argc, char **argv);
 int command_compare(int argc, char **argv);
 int command_record(int argc, char **argv);
+int command_place(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_diff(int argc, char **argv);
 int command_tlb(int argc, char **argv);

@@ -104,6 +104,14 @@ static bool is_recording(const char *path)
 	return found;
 }
 
+int report_check_output(const struct output *output)
+{
+	/* To record, -o names the recording: the same habit here must not destroy one. */
+	if (output->path && is_recording(output->path))
+		return error_input("writing %s would overwrite a recording", output->path);
+	return 0;
+}
+
 int report_options_settle(struct report_options *options, const struct output *output,
 			  size_t screen_rows)
 {
@@ -111,10 +119,7 @@ int report_options_settle(struct report_options *options, const struct output *o
 
 	if (!options->top && !options->all && for_people)
 		options->top = screen_rows;
-	/* To record, -o names the recording: the same habit here must not destroy one. */
-	if (output->path && is_recording(output->path))
-		return error_input("writing %s would overwrite a recording", output->path);
-	return 0;
+	return report_check_output(output);
 }
 
 void report_options_free(struct report_options *options)

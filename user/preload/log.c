@@ -29,6 +29,9 @@ static struct {
 	_Atomic uint64_t populated[POOL_BLOCKS / 64];
 } process;
 
+/* The linker's: where this library's tables lie. */
+extern __attribute__((visibility("hidden"))) char __bss_start[], _end[];
+
 static struct pool *_Atomic pool;
 static int pool_id;
 /* Hashes whose frames have been sent. One that falls out is merely sent again. */
@@ -84,12 +87,21 @@ void log_attach(void)
 	errno = saved;
 }
 
+/* Page faults of ours would be sampled as the program's. Those that madvise() takes are not. */
+static void populate(void *start, size_t size)
+{
+	size_t offset = (uintptr_t)start % PAGE_SIZE;
+
+	madvise((char *)start - offset, size + offset, MADV_POPULATE_WRITE);
+}
+
 /* Run by a thread's first event, and by its first in a child. */
 static __attribute__((noinline)) void join(struct pool *shared)
 {
 	int saved = errno;
 
 	if (!process.pid) {
+		populate(__bss_start, _end - __bss_start);
 		if (!in_namespace(shared)) {
 			shared->lost++;
 			pool = NULL;
@@ -125,9 +137,8 @@ static struct pool_block *take_free_block(struct pool *shared)
 			taken = atomic_fetch_or(&shared->taken[word], BIT(bit));
 			if (taken & BIT(bit))
 				continue;
-			/* Page faults of ours would be sampled as the program's. */
 			if (!(atomic_fetch_or(&process.populated[word], BIT(bit)) & BIT(bit)))
-				madvise(block, sizeof(*block), MADV_POPULATE_WRITE);
+				populate(block, sizeof(*block));
 			return block;
 		}
 	}

@@ -247,7 +247,8 @@ void alloc_log_close(struct alloc_log *log)
 	if (!log)
 		return;
 	if (log->pool) {
-		/* The mutex stays locked: to unlock it is to follow pointers that others can write. */
+		/* The mutex stays locked: to unlock it is to follow pointers that others can write.
+		 */
 		log->pool->closed = true;
 		shmdt(log->pool);
 	}
