@@ -20,6 +20,8 @@ $(TRACKER): $(TRACKER_OBJECTS)
 	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -shared -static-libgcc -o $@ $^ \
 		-Wl,-z,defs,-z,now,--exclude-libs,ALL,--as-needed -ldl
 
+build/obj/lint/tests/allocs/stencil.o: private ALL_CFLAGS += -fopenmp
+
 tool guest-programs: $(TRACKER)
 
 install-tracker: $(TRACKER)

@@ -174,7 +174,7 @@ static int deliver(struct replay *replay, struct run *run)
 	const struct recording *recording = replay->recording;
 	struct alloc_event *alloc = run->alloc;
 
-	if (!alloc)
+	if (!alloc || !replay->visit_alloc)
 		return run->next.header.type < RECORD_TOOL_FIRST ?
 			       replay->visit(replay->context, &run->next) :
 			       0;
