@@ -15,7 +15,7 @@ struct location {
 	const char *line;	 /* see code_line() */
 };
 
-#define CODE_CACHE_SIZE 16384
+#define CODE_CACHE_SIZE 32768
 
 /* Zero-initialise one to begin. Images and locations are shared by all recordings. */
 struct code {
@@ -41,10 +41,21 @@ struct location *code_search(struct code *code, struct process *process, uint64_
 const char *code_line(struct code *code, struct location *location);
 void code_free(struct code *code);
 
+static inline size_t code_slot(uint64_t ip)
+{
+	return (ip ^ ip >> 14) % CODE_CACHE_SIZE;
+}
+
+/* A hint that code_locate() will be asked for @ip. */
+static inline void code_expect(const struct code *code, uint64_t ip)
+{
+	__builtin_prefetch(&code->cache[code_slot(ip)]);
+}
+
 /* NULL without memory. */
 static inline struct location *code_locate(struct code *code, struct process *process, uint64_t ip)
 {
-	size_t i = (ip ^ ip >> 12 ^ process->code_version) % CODE_CACHE_SIZE;
+	size_t i = code_slot(ip);
 
 	if (code->cache[i].ip != ip || code->cache[i].version != process->code_version) {
 		code->cache[i].ip = ip;

@@ -5,6 +5,9 @@
 #include "analysis/stream.h"
 #include "base/error.h"
 
+/* Samples are resolved some at a time, so that their cache misses overlap. */
+#define BATCH 32
+
 /* The replay of one recording. */
 struct pass {
 	struct stream *stream;
@@ -14,6 +17,8 @@ struct pass {
 	struct recording recording;
 	struct access_decoder decoder;
 	struct idmap verdicts;
+	struct access batch[BATCH];
+	size_t waiting;
 	bool has_begun;
 	/* perf may tell of one loss in both kinds of record. */
 	uint64_t ring_losses, sample_losses, unreadable, throttles;
@@ -30,58 +35,67 @@ static unsigned int what_it_tells(const struct access *access)
 	       (access->kind.loads | access->kind.stores) * TELLS_OPERATION;
 }
 
-static int resolve(struct pass *pass, struct access *access)
+static int visit_access(struct pass *pass, struct access *access)
 {
 	struct stream *stream = pass->stream;
+	const struct filter *filter = &stream->options->filter;
+	int err = 0;
 
-	access->thread = tasks_sampled(&stream->tasks, access->sample.pid, access->sample.tid);
-	access->location = NULL;
 	access->object = NULL;
-	if (!access->thread)
-		return error_nomem();
-	if (pass->resolve & RESOLVE_CODE) {
-		access->location =
-			code_locate(&stream->code, access->thread->process, access->sample.ip);
+	if (pass->resolve & RESOLVE_OBJECTS && access->sample.address)
+		err = memory_resolve(&stream->memory, access);
+	if (err || (filter->set && !filter_passes(filter, &pass->verdicts, access)))
+		return err;
+	stream->samples++;
+	return pass->visit(pass->context, access);
+}
+
+/* Due before anything changes what the waiting samples would resolve to. */
+static int flush(struct pass *pass)
+{
+	struct access *access, *end = pass->batch + pass->waiting;
+	int err = 0;
+
+	pass->waiting = 0;
+	for (access = pass->batch; access < end && pass->resolve & RESOLVE_CODE; access++) {
+		access->location = code_locate(&pass->stream->code, access->thread->process,
+					       access->sample.ip);
 		if (!access->location)
 			return error_nomem();
+		__builtin_prefetch(&access->location->function);
 	}
-	if (pass->resolve & RESOLVE_OBJECTS && access->sample.address)
-		return memory_resolve(&stream->memory, access);
-	return 0;
+	for (access = pass->batch; access < end && !err; access++)
+		err = visit_access(pass, access);
+	return err;
 }
 
 static int take_sample(struct pass *pass, const struct record *record)
 {
+	struct access *access = &pass->batch[pass->waiting];
 	struct stream *stream = pass->stream;
-	const struct filter *filter = &stream->options->filter;
-	struct access access;
-	int err;
 
-	if (!access_decode(&pass->decoder, record, &access)) {
+	if (!access_decode(&pass->decoder, record, access)) {
 		pass->unreadable++;
 		return 0;
 	}
+	code_expect(&stream->code, access->sample.ip);
 	if (!pass->has_begun)
 		stream->memory.epoch = record->time;
 	pass->has_begun = true;
-	access.time = record->time - MIN(record->time, stream->memory.epoch);
-	stream->duration = MAX(stream->duration, access.time);
+	access->time = record->time - MIN(record->time, stream->memory.epoch);
+	stream->duration = MAX(stream->duration, access->time);
 	stream->recorded++;
-	stream->tells |= what_it_tells(&access);
-	err = resolve(pass, &access);
-	if (err || (filter->set && !filter_passes(filter, &pass->verdicts, &access)))
-		return err;
-	stream->samples++;
-	return pass->visit(pass->context, &access);
+	stream->tells |= what_it_tells(access);
+	access->thread = tasks_sampled(&stream->tasks, access->sample.pid, access->sample.tid);
+	if (!access->thread)
+		return error_nomem();
+	return ++pass->waiting < BATCH ? 0 : flush(pass);
 }
 
-static int take_record(void *context, const struct record *record)
+static int take_other(struct pass *pass, const struct record *record)
 {
 	struct cursor body = record->body;
-	struct pass *pass = context;
 
-	if (record->header.type == PERF_RECORD_SAMPLE)
-		return take_sample(pass, record);
 	switch (record->header.type) {
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
@@ -101,11 +115,18 @@ static int take_record(void *context, const struct record *record)
 	}
 }
 
+static int take_record(void *pass, const struct record *record)
+{
+	if (record->header.type == PERF_RECORD_SAMPLE)
+		return take_sample(pass, record);
+	return flush(pass) ?: take_other(pass, record);
+}
+
 static int take_allocation(void *context, const struct alloc_event *event)
 {
 	struct pass *pass = context;
 
-	return memory_apply(&pass->stream->memory, event);
+	return flush(pass) ?: memory_apply(&pass->stream->memory, event);
 }
 
 static bool is_fault(const struct perf_event_attr *attr)
@@ -233,6 +254,7 @@ static int run_pass(struct pass *pass, const char *path, struct result *result)
 
 	err = err ?: check_comparable(pass->stream, &pass->recording);
 	err = err ?: replay(pass);
+	err = err ?: flush(pass);
 	err = err ?: account_for(pass, result);
 	pass->stream->memory.recording = NULL;
 	recording_close(&pass->recording);

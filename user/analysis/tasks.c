@@ -116,6 +116,7 @@ static int fork_process(struct tasks *tasks, const struct fork_body *fork, bool 
 	memcpy(child->name, parent->name, sizeof(child->name));
 	if (!copies || !parent->layers)
 		return 0;
+	child->code_version = parent->code_version;
 	if (!process_layers(child))
 		return error_nomem();
 	for (size_t i = 0; i < LAYERS && !err; i++)

@@ -21,7 +21,7 @@ struct process {
 	uint32_t pid;
 	char name[TASK_NAME_SIZE];
 	uint64_t number;       /* from 1 */
-	uint64_t code_version; /* changes with its code's mappings, to one that no process had */
+	uint64_t code_version; /* equal only where the mappings of code are */
 	unsigned int live_threads;
 	struct ranges *layers; /* NULL until process_layers(), and after its end */
 };

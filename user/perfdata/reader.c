@@ -201,6 +201,7 @@ int recording_open(struct recording *recording, const char *path)
 	if (err)
 		return err;
 
+	recording->sample_time_at = sample_time_offset(&recording->preamble);
 	rest = from(recording, header.data.offset);
 	if (rest.overrun || header.data.offset < sizeof(header))
 		return damaged(recording, "header");

@@ -22,6 +22,7 @@ struct recording {
 	size_t size;
 	struct cursor data;
 	struct cursor build_ids;  /* perf's feature section */
+	size_t sample_time_at;	  /* in every sample, from its header on; or 0 */
 	struct idmap event_of_id; /* the event's index, plus 1 */
 };
 
@@ -55,6 +56,8 @@ int recording_replay_allocs(struct recording *recording, record_visitor *visit,
 
 /* Finds the event and the time, which is 0 if there is none. False: the record is damaged. */
 bool record_locate(const struct recording *recording, struct record *record);
+/* For a recording's @sample_time_at. */
+size_t sample_time_offset(const struct preamble *preamble);
 /* False: the sample is too short for its fields. */
 bool sample_parse(const struct record *record, struct sample *sample);
 

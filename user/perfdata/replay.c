@@ -31,15 +31,11 @@ struct replay {
 };
 
 /* A record without a time keeps its place, by taking that of the record before it. */
-static inline bool take_record(const struct recording *recording, struct cursor *data,
-			       struct record *record)
+static bool take_any_record(const struct recording *recording, struct cursor *data,
+			    struct record *record)
 {
 	uint64_t previous = record->time;
 
-	/* Each header tells where the next is, and the CPU's own prefetcher stops at every page. */
-	__builtin_prefetch(data->at + PREFETCH_BYTES);
-	__builtin_prefetch(data->at + PREFETCH_BYTES + 64);
-	__builtin_prefetch(data->at + PREFETCH_BYTES + 128);
 	cursor_copy(data, &record->header, sizeof(record->header));
 	if (record->header.size < sizeof(record->header) || !record->header.type)
 		return false;
@@ -52,6 +48,35 @@ static inline bool take_record(const struct recording *recording, struct cursor 
 	if (data->overrun || !record_locate(recording, record))
 		return false;
 	record->time = record->time ?: previous;
+	return true;
+}
+
+/* Nearly every record is a sample, and most files have its time in one place. */
+static inline bool take_record(const struct recording *recording, struct cursor *data,
+			       struct record *record)
+{
+	size_t least = recording->sample_time_at + sizeof(uint64_t);
+	struct perf_event_header header;
+	uint64_t time;
+
+	/* Each header tells where the next is, and the CPU's own prefetcher stops at every page. */
+	__builtin_prefetch(data->at + PREFETCH_BYTES);
+	__builtin_prefetch(data->at + PREFETCH_BYTES + 64);
+	__builtin_prefetch(data->at + PREFETCH_BYTES + 128);
+	if (!recording->sample_time_at || data->left < least)
+		return take_any_record(recording, data, record);
+	memcpy(&header, data->at, sizeof(header));
+	memcpy(&time, data->at + recording->sample_time_at, sizeof(time));
+	if (header.type != PERF_RECORD_SAMPLE || header.size < least || header.size > data->left ||
+	    !time || time == UINT64_MAX)
+		return take_any_record(recording, data, record);
+	*record = (struct record){ header,
+				   { .at = data->at + sizeof(header),
+				     .left = header.size - sizeof(header) },
+				   recording->preamble.events,
+				   time };
+	data->at += header.size;
+	data->left -= header.size;
 	return true;
 }
 
@@ -70,12 +95,17 @@ static void swap(struct run *a, struct run *b)
 
 static void sift_down(struct run *heap, size_t count)
 {
-	for (size_t parent = 0, child; (child = parent * 2 + 1) < count; parent = child) {
+	struct run sinking = *heap;
+	size_t parent = 0;
+
+	for (size_t child; (child = parent * 2 + 1) < count; parent = child) {
 		child += child + 1 < count && is_before(&heap[child + 1], &heap[child]);
-		if (!is_before(&heap[child], &heap[parent]))
+		if (!is_before(&heap[child], &sinking))
 			break;
-		swap(&heap[child], &heap[parent]);
+		heap[parent] = heap[child];
 	}
+	if (parent)
+		heap[parent] = sinking;
 }
 
 static int push_run(struct replay *replay, struct run run)

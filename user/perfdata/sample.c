@@ -4,6 +4,7 @@
 #include "perfdata/reader.h"
 
 #define WORD sizeof(uint64_t)
+#define BEFORE_TIME (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID)
 
 /* Not popcount: without -mpopcnt that is a call, and the masks here are constants of a few bits. */
 static inline size_t count_fields(uint64_t type, uint64_t fields)
@@ -52,9 +53,17 @@ static bool find_event(const struct recording *recording, struct record *record)
 	return number || !is_sample;
 }
 
+size_t sample_time_offset(const struct preamble *preamble)
+{
+	uint64_t type = preamble->events->attr.sample_type;
+
+	if (preamble->event_count > 1 || !(type & PERF_SAMPLE_TIME))
+		return 0;
+	return sizeof(struct perf_event_header) + count_fields(type, BEFORE_TIME) * WORD;
+}
+
 bool record_locate(const struct recording *recording, struct record *record)
 {
-	const uint64_t before = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID;
 	const uint64_t after = PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
 			       PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;
 	bool is_sample = record->header.type == PERF_RECORD_SAMPLE;
@@ -70,7 +79,7 @@ bool record_locate(const struct recording *recording, struct record *record)
 	type = record->event->attr.sample_type;
 	if (!(type & PERF_SAMPLE_TIME))
 		return true;
-	if (!word_at(record, count_fields(type, is_sample ? before : after), &record->time))
+	if (!word_at(record, count_fields(type, is_sample ? BEFORE_TIME : after), &record->time))
 		return false;
 	if (record->time == UINT64_MAX)
 		record->time = 0;
