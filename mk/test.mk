@@ -35,7 +35,7 @@ endef
 
 test:
 	$(call prepare,$(TEST_PACKAGES),test-programs)
-	@prove --exec '' --timer --directives $(PROVE_OPTIONS) $(TESTS)
+	@prove --jobs $$(nproc) --exec '' --timer --directives $(PROVE_OPTIONS) $(TESTS)
 
 demo:
 	$(call prepare,,tool $(WORKLOADS))

@@ -6,7 +6,7 @@
 
 faulty='--icount --knob late-nmi=1 --knob lost-nmi=300'
 
-in_guest '--cpu zen4' zen=4 module module-sampling module-ibs module-filters
+in_guest '--cpu zen4' zen=4 module module-sampling module-ibs module-filters module-lockdown
 in_guest '--cpu zen3 --kernel 6.1' zen=3 module module-sampling module-ibs module-filters
 in_guest '--cpu zen5 --nodes 2 --icount --knob late-nmi=1' zen=5 \
 	module module-sampling module-filters module-throttle

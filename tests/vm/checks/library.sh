@@ -97,9 +97,7 @@ two_users() {
 
 through_both short_form named other_builds two_users
 
-# The hardest case: disable also goes back to forbidding rdpmc.
-pmubench-ctl disable >/dev/null
-echo 0 >/sys/bus/event_source/devices/cpu/rdpmc
+# The hardest case: after disable, the administrator also forbids rdpmc.
 enable_module --rdpmc all
 rm -f stop
 : >short
@@ -108,6 +106,7 @@ lib-short repeat instructions:u >short &
 regions instructions:u lib-named repeat >running 2>errors &
 await short 1 && await running 1
 check "disable works under a reader" pmubench-ctl disable
+echo 0 >/sys/bus/event_source/devices/cpu/rdpmc
 touch stop
 wait $!
 check_eq "regions then fails, with the counts n/a and the calls kept" \

@@ -8,8 +8,8 @@ state() {
 }
 
 check_fails "an ordinary user cannot enable" 1 'only root' nobody pmubench-ctl enable -e cycles
-check_fails "nor can one who is root in a user namespace only" 1 'root|denied' \
-	nobody unshare -r pmubench-ctl enable -e cycles
+check_fails "nor can one who is root in a user namespace only" 1 'this needs root' \
+	nobody unshare -rm sh -c 'mount -t tmpfs none /run && pmubench-ctl enable -e cycles'
 check_match "doctor passes" "$(ctl doctor && echo passed)" '^passed'
 check_match "and has counted its loop through perf" "$(ctl doctor)" 'known-answer +yes +perf_event'
 

@@ -61,6 +61,8 @@ check_range "an offline CPU keeps its total" "$(total_of instructions:u)" 400000
 echo 1 >/sys/devices/system/cpu/cpu1/online
 taskset -c 1 vm-loop mix 5000000
 check_range "a CPU that returns counts on" "$(total_of instructions:u)" 80000000 82000000
-check_range "disable prints the final total" \
-	"$(ctl disable --format csv | cell instructions:u count)" 80000000 82000000
+check "the machine suspends" sh -c "${suspend:?}"
+taskset -c 1 vm-loop mix 5000000
+check_range "counting goes on, and disable prints the final total" \
+	"$(ctl disable --format csv | cell instructions:u count)" 120000000 123000000
 taskset -p 3 $$ >/dev/null

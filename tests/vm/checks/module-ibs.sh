@@ -78,6 +78,12 @@ sample "hotplug" -- sh -c "echo 0 >/sys/devices/system/cpu/cpu1/online
 	echo 1 >/sys/devices/system/cpu/cpu1/online; taskset -c 1 $busy"
 check_range "a CPU that returns samples again" "$kept" 600 50000
 
+sample "suspend" -- sh -c "$suspend && $busy"
+check_range "sampling goes on after it" "$kept" 600 50000
+
+eval "$(unshare -pf ring-probe follow=1 -- vm-loop mix 1000000)"
+check "ids are those of the reader's pid namespace" test "$kept" -gt 100 -a "$others" = 0
+
 # Each such event makes perf reschedule its pinned ones, our placeholder among them.
 eval "$(ring-probe follow=1 filter=1 -- sh -c "
 	perf stat -o /dev/null -a -e ibs_op/period=1000000/D true; sleep 0.1; $busy" 2>/dev/null)"

@@ -56,6 +56,12 @@ has_perf_event() {
 	stat -c %N /proc/"$1"/fd/* | grep -q perf_event
 }
 
+# Goes through suspend's notifiers and the freezer, and straight back.
+echo 0 >/sys/module/suspend/parameters/pm_test_delay
+echo freezer >/sys/power/pm_test
+# shellcheck disable=SC2034 # for the checks
+suspend='echo freeze >/sys/power/state'
+
 settings() {
 	echo "watchdog $(cat /proc/sys/kernel/nmi_watchdog)" \
 		"rdpmc $(cat /sys/bus/event_source/devices/cpu/rdpmc)"
