@@ -7,6 +7,7 @@ check_fails "there is no grant before enable" 1 'No data' rdpmc-probe granted 0
 
 enable -e instructions:u,r00c0:u,branches:u,cycles:k
 general=$(index_of r00c0:u)
+check_range "the second event for instructions is on a general counter" "$general" 0 7
 check_eq "rdpmc still faults in a process that has not asked" "$(rdpmc-probe try "$general")" faults
 for turns in 1 1000 1000000; do
 	check_eq "a general counter counts $turns turns exactly" \

@@ -66,17 +66,18 @@ check_fails "a counter that was left running is named" 1 'running: counter 0 of 
 check_eq "and left alone" $(($(vm-msr 1 "$select"))) $((0x4300c0))
 vm-msr 1 "$select" 0
 
-enable -e r00c0,branches
+enable -e branches,instructions
+right=$(vm-msr 1 "$select")
 vm-msr 1 "$select" 0x430076
-check_eq "status notices another writer" "$(ctl status --format csv 2>note | cell r00c0 intact)" false
-check_match "and says where" "$(cat note)" "'r00c0' on CPU 1.*0x430076"
-vm-msr 1 "$select" 0x4300c0
-check_eq "the count stays n/a once the select is put back" "$(total_of r00c0)" n/a
-check_range "the other event is still good" "$(total_of branches)" 1 $((1 << 40))
-enable -e r00c0
-check_range "a new enable starts afresh" "$(total_of r00c0)" 1 $((1 << 40))
-enable -e r00c0
+check_eq "status notices another writer" "$(ctl status --format csv 2>note | cell branches intact)" false
+check_match "and says where" "$(cat note)" "'branches' on CPU 1.*0x430076"
+vm-msr 1 "$select" "$right"
+check_eq "the count stays n/a once the select is put back" "$(total_of branches)" n/a
+check_range "the other event is still good" "$(total_of instructions)" 1 $((1 << 40))
+enable -e branches
+check_range "a new enable starts afresh" "$(total_of branches)" 1 $((1 << 40))
+enable -e branches
 vm-msr 0 "$count" 0
-check_eq "a counter that was zeroed before its first fold is n/a too" "$(total_of r00c0)" n/a
+check_eq "a counter that was zeroed before its first fold is n/a too" "$(total_of branches)" n/a
 disable
 echo 1 >/proc/sys/kernel/nmi_watchdog
