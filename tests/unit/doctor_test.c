@@ -12,7 +12,9 @@ static struct symptoms healthy(void)
 		.has_perf = true,
 		.paranoid = 2,
 		.status = { .abi = PMUBENCH_ABI },
-		.loop = { .source = "perf_event", .instructions = LOOP_INSTRUCTIONS + 15 },
+		.loop = { .source = "perf_event",
+			  .opened = true,
+			  .instructions = LOOP_INSTRUCTIONS + 15 },
 	};
 }
 

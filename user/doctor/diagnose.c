@@ -7,6 +7,7 @@
 #include "doctor/doctor.h"
 
 #define INSTALL "'sudo dkms install .' in the source tree"
+#define DISTRUST "do not trust these counters; in a guest, use bare metal instead"
 
 enum verdict {
 	PASSED,
@@ -187,12 +188,13 @@ static struct finding check_loop(const struct symptoms *s)
 
 	if (!s->has_pmu)
 		return skipped("there are no counters");
+	/* With no right missing and no one in the way, it is the counters that are at fault. */
+	if (!s->loop.opened && !s->perf_denied && !s->perf_busy && !s->status.config.hold_counters)
+		return failed(DISTRUST, "%s", s->loop.why_not);
 	if (!s->loop.source)
 		return skipped("%s", s->loop.why_not);
-	return find(right ? PASSED : FAILED,
-		    right ? "" : "do not trust these counters; in a guest, use bare metal instead",
-		    "%s counted %s of %s instructions", s->loop.source, units_count(count).text,
-		    units_count(LOOP_INSTRUCTIONS).text);
+	return find(right ? PASSED : FAILED, DISTRUST, "%s counted %s of %s instructions",
+		    s->loop.source, units_count(count).text, units_count(LOOP_INSTRUCTIONS).text);
 }
 
 /* Those that are not needed limit what can be done, but the module can count without them. */

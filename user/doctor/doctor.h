@@ -14,6 +14,7 @@
 
 struct loop_count {
 	const char *source; /* NULL if nothing could count */
+	bool opened;
 	char why_not[256];
 	uint64_t instructions;
 };

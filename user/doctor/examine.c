@@ -127,6 +127,7 @@ static void examine_loop(struct symptoms *symptoms)
 	struct pmubench set;
 	int err = pmubench_open(&set, "instructions:u");
 
+	loop->opened = !err;
 	if (!err)
 		err = count_loop(&set, loop);
 	if (err)

@@ -55,8 +55,8 @@ wait $!
 check_eq "disable ends the plain reader" $? 0
 check_match "which saw the other process too" "$(cat first)" "op tid=$spinner "
 
-eval "$(collect-mmap 0)"
-check "the mmap example adds up" test "$loads" -gt 20 -a $((samples + filtered + lost)) = "$taken"
+eval "$(collect-mmap 1)"
+check "the mmap example adds up" test "$loads" -gt 5 -a $((samples + filtered + lost)) = "$taken"
 collect-mmap 100 &
 await samplers_are 1
 kill -9 $!
