@@ -82,7 +82,7 @@ static enum tlb_outcome tlb_of(unsigned int flags)
 	return (flags & both) == PERF_MEM_TLB_L2 ? TLB_L2_HIT : TLB_HIT;
 }
 
-static struct access_kind classify(uint64_t data_source)
+static __attribute__((noinline)) struct access_kind classify(uint64_t data_source)
 {
 	union perf_mem_data_src source = { .val = data_source };
 	enum level level = level_of(source);
@@ -99,7 +99,7 @@ static struct access_kind classify(uint64_t data_source)
 }
 
 /* A recording has a few dozen data sources, in an order that no branch predictor learns. */
-static struct access_kind kind_of(struct access_decoder *decoder, uint64_t data_source)
+static inline struct access_kind kind_of(struct access_decoder *decoder, uint64_t data_source)
 {
 	size_t i = data_source * 0x9e3779b97f4a7c15 >> (64 - DECODER_MEMO_BITS);
 
@@ -181,7 +181,7 @@ void access_decoder_begin(struct access_decoder *decoder, const struct preamble 
 static void locate(const struct machine *machine, struct access *access)
 {
 	uint8_t *level = &access->kind.level;
-	bool known;
+	bool known, is_dram = *level == LEVEL_LOCAL_DRAM || *level == LEVEL_REMOTE_DRAM;
 
 	access->cpu_node = machine_cpu_node(machine, access->sample.cpu);
 	access->memory_node = *level == LEVEL_NO_ACCESS ?
@@ -189,9 +189,10 @@ static void locate(const struct machine *machine, struct access *access)
 				      machine_memory_node(machine, access->sample.physical);
 	known = access->memory_node < NODE_LIMIT && access->cpu_node < NODE_LIMIT;
 	access->locality = known * (LOCALITY_LOCAL + (access->memory_node != access->cpu_node));
-	/* The hardware's idea of a node need not be the kernel's. */
-	if (known && (*level == LEVEL_LOCAL_DRAM || *level == LEVEL_REMOTE_DRAM))
-		*level = LEVEL_LOCAL_DRAM + (access->locality == LOCALITY_REMOTE);
+	/* The hardware's idea of a node need not be the kernel's. A branch here would be a guess.
+	 */
+	*level += (known & is_dram) *
+		  (LEVEL_LOCAL_DRAM + (access->locality == LOCALITY_REMOTE) - *level);
 }
 
 bool access_decode(struct access_decoder *decoder, const struct record *record,

@@ -49,8 +49,8 @@ struct access_kind {
 	uint8_t level; /* enum level */
 	uint8_t tlb;   /* enum tlb_outcome */
 	bool loads, stores;
-	bool contended; /* another core held the line, perhaps modified */
-};
+	bool contended;	       /* another core held the line, perhaps modified */
+} __attribute__((aligned(8))); /* to be copied as one word */
 
 struct access {
 	struct sample sample;

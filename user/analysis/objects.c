@@ -70,7 +70,7 @@ static struct object *object_of_range(struct memory *memory, struct range *range
 	if (range != mapping && !object->allocator)
 		describe_allocation(&memory->sites, object, range);
 	else if (!object->site)
-		object->site = site_of_mapping(&memory->sites, mapping);
+		object->site = site_of_mapping(&memory->sites, range);
 	/* The stack and the heap grow. */
 	if (range->end - origin_of(range, object) > object->size) {
 		object->start = origin_of(range, object);

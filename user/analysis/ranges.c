@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include <search.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/ranges.h"
 #include "base/error.h"
@@ -24,19 +25,46 @@ static struct range *overlapping(const struct ranges *ranges, uint64_t start, ui
 	return found ? *found : NULL;
 }
 
+static unsigned int hint_shift(const struct range *range)
+{
+	return (range->end - range->start) >> (COARSE_SHIFT - 2) ? COARSE_SHIFT : FINE_SHIFT;
+}
+
 struct range *ranges_search(struct ranges *ranges, uint64_t address)
 {
-	struct range *range = overlapping(ranges, address, address + 1);
+	struct range *range = ranges->hints ? *ranges_hint(ranges, address, FINE_SHIFT) : NULL;
 
-	if (range)
-		*ranges_hint(ranges, address) = range;
+	if (range_holds(range, address))
+		return range;
+	range = overlapping(ranges, address, address + 1);
+	if (range && !ranges->hints)
+		ranges->hints = calloc(RANGE_HINTS, sizeof(struct range *));
+	if (range && ranges->hints) {
+		*ranges_hint(ranges, address, hint_shift(range)) = range;
+		range->is_hinted = true;
+	}
 	return range;
+}
+
+/* Due before a range shrinks or goes. */
+static void drop_hints(struct ranges *ranges, struct range *range)
+{
+	unsigned int shift = hint_shift(range);
+	uint64_t first = range->start >> shift, steps = ((range->end - 1) >> shift) - first + 1;
+
+	if (!range->is_hinted || !ranges->hints)
+		return;
+	range->is_hinted = false;
+	if (steps >= RANGE_HINTS)
+		memset(ranges->hints, 0, RANGE_HINTS * sizeof(struct range *));
+	else
+		for (uint64_t step = first; step < first + steps; step++)
+			*ranges_hint(ranges, step << shift, shift) = NULL;
 }
 
 void ranges_remove(struct ranges *ranges, struct range *range)
 {
-	for (size_t i = 0; i < RANGE_HINTS; i++)
-		ranges->hints[i] = ranges->hints[i] == range ? NULL : ranges->hints[i];
+	drop_hints(ranges, range);
 	tdelete(range, &ranges->tree, compare);
 	free(range);
 }
@@ -62,6 +90,7 @@ static int cut(struct ranges *ranges, struct range *range, uint64_t start, uint6
 	struct range tail = *range;
 	bool inserted;
 
+	drop_hints(ranges, range);
 	tail.start = end;
 	if (range->kind == OBJECT_BLOCK || (range->start >= start && range->end <= end)) {
 		ranges_remove(ranges, range);
@@ -130,5 +159,6 @@ int ranges_copy(struct ranges *to, const struct ranges *from, uint64_t salt)
 void ranges_free(struct ranges *ranges)
 {
 	tdestroy(ranges->tree, free);
+	free(ranges->hints);
 	*ranges = (struct ranges){};
 }

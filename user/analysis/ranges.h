@@ -23,6 +23,7 @@ struct range {
 	uint64_t id;	 /* which the pieces of a split range keep */
 	uint64_t time;
 	enum object_kind kind;
+	bool is_hinted;
 	const char *name;
 	struct object *object; /* once a sample has hit it */
 	union {
@@ -39,26 +40,37 @@ struct range {
 	};
 };
 
-#define RANGE_HINTS 32
+/* Recent finds are kept by their address: in coarse steps, or in fine ones if they are small. */
+#define RANGE_HINTS 2048
+#define COARSE_SHIFT 18
+#define FINE_SHIFT 8
 
 /* Zero-initialise one to begin. */
 struct ranges {
 	void *tree;
-	struct range *hints[RANGE_HINTS]; /* recent finds */
+	struct range **hints; /* NULL until the first find */
 };
 
 struct range *ranges_search(struct ranges *ranges, uint64_t address);
 
-static inline struct range **ranges_hint(struct ranges *ranges, uint64_t address)
+static inline struct range **ranges_hint(const struct ranges *ranges, uint64_t address,
+					 unsigned int shift)
 {
-	return &ranges->hints[(address >> 20 ^ address >> 25) % RANGE_HINTS];
+	uint64_t step = address >> shift;
+
+	return &ranges->hints[(step + step / RANGE_HINTS * 331) % RANGE_HINTS];
+}
+
+static inline bool range_holds(const struct range *range, uint64_t address)
+{
+	return range && address - range->start < range->end - range->start;
 }
 
 static inline struct range *ranges_find(struct ranges *ranges, uint64_t address)
 {
-	struct range *hint = *ranges_hint(ranges, address);
+	struct range *hint = ranges->hints ? *ranges_hint(ranges, address, COARSE_SHIFT) : NULL;
 
-	if (hint && address - hint->start < hint->end - hint->start)
+	if (range_holds(hint, address))
 		return hint;
 	return ranges->tree ? ranges_search(ranges, address) : NULL;
 }

@@ -85,6 +85,8 @@ static int check_request(struct request *request)
 		return error_input("--html shows all the main views: leave '%s' out", view->name);
 	if (view == &object_view && !options->object_id)
 		return error_input("object needs an ID: 'report objects' shows them");
+	if (options->top && view == &samples_view)
+		return error_input("samples lists them all: narrow them with filters, not --top");
 	if (options->single && view != &objects_view)
 		return error_input("--single is for the view objects");
 	if ((options->physical || options->zone_gap) && view != &pages_view)

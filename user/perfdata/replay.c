@@ -20,12 +20,18 @@ struct run {
 	struct alloc_event *alloc; /* of a batch of the allocation log; @next has only its time */
 };
 
+/* Of the heap. */
+struct entry {
+	uint64_t time;
+	struct run *run;
+};
+
 struct replay {
 	struct recording *recording;
 	record_visitor *visit;
 	alloc_visitor *visit_alloc;
 	void *context;
-	struct run *heap;
+	struct entry *heap;
 	size_t run_count;
 	size_t released;
 };
@@ -52,8 +58,8 @@ static bool take_any_record(const struct recording *recording, struct cursor *da
 }
 
 /* Nearly every record is a sample, and most files have its time in one place. */
-static inline bool take_record(const struct recording *recording, struct cursor *data,
-			       struct record *record)
+static inline __attribute__((always_inline)) bool
+take_record(const struct recording *recording, struct cursor *data, struct record *record)
 {
 	size_t least = recording->sample_time_at + sizeof(uint64_t);
 	struct perf_event_header header;
@@ -80,46 +86,48 @@ static inline bool take_record(const struct recording *recording, struct cursor 
 	return true;
 }
 
-static bool is_before(const struct run *a, const struct run *b)
+static bool is_before(struct entry a, struct entry b)
 {
-	return a->next.time != b->next.time ? a->next.time < b->next.time : a->rest.at < b->rest.at;
+	if (__builtin_expect(a.time == b.time, false))
+		return a.run->rest.at < b.run->rest.at;
+	return a.time < b.time;
 }
 
-static void swap(struct run *a, struct run *b)
+/* Puts @sinking in place of the heap's first. */
+static void sift_down(struct entry *heap, size_t count, struct entry sinking)
 {
-	struct run saved = *a;
-
-	*a = *b;
-	*b = saved;
-}
-
-static void sift_down(struct run *heap, size_t count)
-{
-	struct run sinking = *heap;
 	size_t parent = 0;
 
 	for (size_t child; (child = parent * 2 + 1) < count; parent = child) {
-		child += child + 1 < count && is_before(&heap[child + 1], &heap[child]);
-		if (!is_before(&heap[child], &sinking))
+		if (child + 1 < count)
+			child += is_before(heap[child + 1], heap[child]);
+		if (!is_before(heap[child], sinking))
 			break;
 		heap[parent] = heap[child];
 	}
-	if (parent)
-		heap[parent] = sinking;
+	heap[parent] = sinking;
+}
+
+static void free_run(struct run *run)
+{
+	free(run->alloc);
+	free(run);
 }
 
 static int push_run(struct replay *replay, struct run run)
 {
-	int err = array_append(replay->heap, replay->run_count, run);
-	struct run *heap = replay->heap;
+	struct entry entry = { run.next.time, malloc(sizeof(run)) };
+	size_t i = replay->run_count;
 
-	if (err) {
+	if (!entry.run || array_append(replay->heap, replay->run_count, entry)) {
 		free(run.alloc);
-		return err;
+		free(entry.run);
+		return error_nomem();
 	}
-	for (size_t i = replay->run_count - 1; i && is_before(&heap[i], &heap[(i - 1) / 2]);
-	     i = (i - 1) / 2)
-		swap(&heap[i], &heap[(i - 1) / 2]);
+	*entry.run = run;
+	for (; i && is_before(entry, replay->heap[(i - 1) / 2]); i = (i - 1) / 2)
+		replay->heap[i] = replay->heap[(i - 1) / 2];
+	replay->heap[i] = entry;
 	return 0;
 }
 
@@ -216,19 +224,22 @@ static int deliver(struct replay *replay, struct run *run)
 
 static int deliver_until(struct replay *replay, uint64_t limit)
 {
-	struct run *first = replay->heap;
+	struct entry *heap = replay->heap;
 
-	while (replay->run_count && first->next.time <= limit) {
-		int err = deliver(replay, first);
+	while (replay->run_count && heap->time <= limit) {
+		struct run *run = heap->run;
+		int err = deliver(replay, run);
 
 		if (err)
 			return err;
-		if (first->alloc ? !take_alloc(replay->recording, first) :
-				   !take_record(replay->recording, &first->rest, &first->next)) {
-			free(first->alloc);
-			*first = first[--replay->run_count];
+		if (run->alloc ? take_alloc(replay->recording, run) :
+				 take_record(replay->recording, &run->rest, &run->next)) {
+			sift_down(heap, replay->run_count, (struct entry){ run->next.time, run });
+		} else {
+			replay->run_count--;
+			sift_down(heap, replay->run_count, heap[replay->run_count]);
+			free_run(run);
 		}
-		sift_down(first, replay->run_count);
 	}
 	return 0;
 }
@@ -298,7 +309,7 @@ int recording_replay_allocs(struct recording *recording, record_visitor *visit,
 	}
 	err = err ?: deliver_until(&replay, UINT64_MAX);
 	while (replay.run_count)
-		free(replay.heap[--replay.run_count].alloc);
+		free_run(replay.heap[--replay.run_count].run);
 	free(replay.heap);
 	return err;
 }

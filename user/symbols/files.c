@@ -104,7 +104,8 @@ void image_find_file(struct image *image)
 		return;
 	}
 	if (image->path[0] != '/') {
-		image->trouble = "it is not a file";
+		if (strstr(image->path, "[kernel"))
+			image->trouble = "the recording does not say where it lay; record as root";
 		return;
 	}
 	exists = try_path(&image->elf, id, "%s%s", root, image->path);

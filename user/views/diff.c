@@ -212,7 +212,7 @@ static void add_rows(const struct half *halves, struct keyed *pairs, bool are_si
 {
 	struct table *table = result_table(result, are_sites ? "rows" : "functions",
 					   has_cycles(halves) ? "Miss cycles" : "Samples");
-	size_t count = 0;
+	size_t count = 0, shown;
 
 	add_change_columns(table);
 	table_column(table, "samples_before", NULL, UNIT_COUNT);
@@ -224,8 +224,8 @@ static void add_rows(const struct half *halves, struct keyed *pairs, bool are_si
 		qsort(pairs->items, pairs->count, sizeof(*pairs->items), by_change);
 	while (count < pairs->count && ((const struct pair *)pairs->items[count])->name)
 		count++;
-	count = report_shown(&halves->report, result, count, are_sites ? "sites" : "functions");
-	for (size_t i = 0; i < count; i++)
+	shown = report_shown(&halves->report, result, count, are_sites ? "sites" : "functions");
+	for (size_t i = 0; i < count && i < shown; i++)
 		table_row(table, pair_row(halves, pairs->items[i]));
 }
 

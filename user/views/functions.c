@@ -60,7 +60,7 @@ static json_t *describe_line(const struct group *group, const struct report *rep
 	struct location *location;
 	json_t *function;
 
-	for (const struct slice *slice = busiest; slice; slice = slice->next)
+	for (const struct slice *slice = busiest->next; slice; slice = slice->next)
 		if (slice->tally.samples > busiest->tally.samples)
 			busiest = slice;
 	location = busiest->what;

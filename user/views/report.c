@@ -106,8 +106,7 @@ void report_note_symbols(const struct stream *stream, struct result *result)
 	for (size_t i = 0; i < stream->code.images.count; i++) {
 		const struct image *image = stream->code.images.items[i];
 
-		if (image->has_tables && image->trouble &&
-		    (image->path[0] == '/' || image->kernel_text))
+		if (image->has_tables && image->trouble)
 			result_note(result, "no symbols for %s: %s", image->path, image->trouble);
 	}
 }

@@ -42,9 +42,9 @@ struct examination {
 	struct cost total;
 };
 
-/* An access_visitor. */
-int symptoms_add(void *examination, const struct access *access);
+/* An access_visitor, whose context is a struct examination. */
+int symptoms_add(void *context, const struct access *access);
 void symptoms_finish(struct examination *examination);
-void symptoms_free(void *examination);
+void symptoms_free(void *context);
 
 #endif
