@@ -41,7 +41,7 @@ agree_on_sources() {
 		"$(perf script -f -G -i "$2" -F addr,data_src 2>/dev/null | sed -E '
 			s/.*\|LVL ([^|]*)\|.*/\1/
 			s/.*LFB.*/in-flight/; s/.*(Uncached|I\/O).*/device/
-			s/.*Remote RAM.*/remote-dram/; s/.*RAM.*/local-dram/
-			s/.*Remote Cache \(2.*/far-cache/; s/.*Remote Cache \(1.*/near-cache/
+			s/.*Remote.* RAM.*/remote-dram/; s/.*RAM.*/local-dram/
+			s/.*Remote (Cache \(2|node|socket).*/far-cache/; s/.*Remote (Cache \(1|core).*/near-cache/
 			s/^L([123]) .*hit.*/l\1/; s/.*(N\/A|miss).*/unknown/' | count_lines)"
 }
