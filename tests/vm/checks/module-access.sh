@@ -13,9 +13,9 @@ check_fails "nor can one who is root in a user namespace only" 1 'this needs roo
 check_match "doctor passes" "$(ctl doctor && echo passed)" '^passed'
 check_match "and has counted its loop through perf" "$(ctl doctor)" 'known-answer +yes +perf_event'
 
-enable
+turn_on
 check_match "or through the module" "$(ctl doctor)" 'known-answer +yes +the module'
-enable -e instructions:u,branches --interval 5ms
+turn_on -e instructions:u,branches --interval 5ms
 check_match "doctor tells an ordinary user of the group" "$(nobody pmubench-ctl doctor)" \
 	'permissions +use sudo.*usermod'
 check_match "and of perf_event_paranoid" "$(nobody pmubench-ctl doctor)" 'perf_event_paranoid +no'
@@ -52,12 +52,12 @@ done
 collect-read >first &
 collect-read >second &
 await test -s first -a -s second
-enable -e cycles --interval 1h
+turn_on -e cycles --interval 1h
 wait
 check_match "several readers get snapshots of each CPU, until the next enable" \
 	"$(cut -d ' ' -f 2,3 first second | sort -u | xargs)" '^cpu=0 snapshot cpu=1 snapshot$'
 check "the device: empty" device-probe empty
-disable
+turn_off
 check_fails "with nothing enabled, a reader is told so" 1 'not enabled' collect-read
 check "the module unloads" rmmod pmubench
 check_fails "and the tool says that it is gone" 1 'not loaded' ctl status

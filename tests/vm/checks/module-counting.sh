@@ -5,7 +5,7 @@
 check_eq "rdpmc faults without a grant" "$(rdpmc-probe try 0)" faults
 check_fails "there is no grant before enable" 1 'No data' rdpmc-probe granted 0
 
-enable -e instructions:u,r00c0:u,branches:u,cycles:k
+turn_on -e instructions:u,r00c0:u,branches:u,cycles:k
 general=$(index_of r00c0:u)
 check_range "the second event for instructions is on a general counter" "$general" 0 7
 check_eq "rdpmc still faults in a process that has not asked" "$(rdpmc-probe try "$general")" faults
@@ -36,10 +36,10 @@ check_eq "it outlasts munmap and fork, but not exec" "$(rdpmc-probe lifetime "$g
 check_eq "disable marks the page stale and leaves the grant" "$(rdpmc-probe disabled "$general")" \
 	"live, then stale, and rdpmc works"
 
-enable -e r00c0:u --rdpmc all
+turn_on -e r00c0:u --rdpmc all
 check_eq "--rdpmc all serves an unmodified, unprivileged program" \
 	"$(nobody taskset -c 1 rdpmc-probe bare "$(index_of r00c0:u)" 1000)" 2002
-enable -e r00c0:u
+turn_on -e r00c0:u
 check_eq "an enable without it takes that back" "$(rdpmc-probe try 0)" faults
 echo 0 >/sys/bus/event_source/devices/cpu/rdpmc
 check_fails "with rdpmc off in sysfs, mapping fails" 1 'not permitted' rdpmc-probe granted 0
@@ -48,7 +48,7 @@ echo 1 >/sys/bus/event_source/devices/cpu/rdpmc
 
 # From here on only the loop runs on CPU 1, and its start-up is under a million instructions.
 taskset -p 1 $$ >/dev/null
-enable -e instructions:u --cpus 1
+turn_on -e instructions:u --cpus 1
 taskset -c 1 vm-loop mix 5000000
 check_range "read gives the total" "$(total_of instructions:u)" 40000000 41000000
 check_match "--per-cpu lists the enabled CPUs" "$(ctl read --per-cpu --format csv | cut -d, -f1 | xargs)" \

@@ -30,7 +30,7 @@ check_range "loses samples, and is told" "$told_lost" 300 5000
 check_fails "a group member cannot sample" 1 CAP_PERFMON member ring-probe -- true
 check "CAP_PERFMON can" perfmon ring-probe -- true
 
-enable --ibs op --period 10000
+turn_on --ibs op --period 10000
 check_eq "--ibs alone leaves the watchdog" "$(settings)" "watchdog 1 rdpmc 1"
 check_range "and the counters, to perf" "$(counts instructions:u vm-loop mix 100000 | xargs)" 800000 2000000
 before=$(vm-total op-samples)
@@ -50,7 +50,7 @@ check_fails "other settings are refused, naming the holder" 1 "holder $!.*busy" 
 eval "$(ring-probe period=10000 follow=1 filter=3 -- vm-loop mix 1000000)"
 check "equal settings share, each with its own filter" \
 	test "$kept" -gt 200 -a "$others" = 0 -a "$filtered" -gt 200 -a $((kept + filtered + lost)) = "$taken"
-disable
+turn_off
 wait $!
 check_eq "disable ends the plain reader" $? 0
 check_match "which saw the other process too" "$(cat first)" "op tid=$spinner "

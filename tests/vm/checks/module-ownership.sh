@@ -16,13 +16,13 @@ perf_counts() {
 }
 
 check_eq "the machine starts as distributions ship it" "$(settings)" "watchdog 1 rdpmc 1"
-enable -e cycles,instructions,branches --rdpmc all
+turn_on -e cycles,instructions,branches --rdpmc all
 check_eq "enable pauses the watchdog and opens rdpmc" "$(settings)" "watchdog 0 rdpmc 2"
 check_fails "perf is locked out" 255 'busy' perf stat -e instructions true
 check_fails "the module cannot be unloaded" 1 . rmmod pmubench
 # As sysctl --system might. The watchdog cannot start, and the setting does not show it.
 echo 1 >/proc/sys/kernel/nmi_watchdog
-disable
+turn_off
 check_eq "disable restores both settings" "$(settings)" "watchdog 1 rdpmc 1"
 before=$(registers)
 check "the watchdog is counting again" test "$(registers)" != "$before"
@@ -46,19 +46,19 @@ watchdog_off
 ctl doctor >report
 check_eq "doctor fails on leftovers" $? 1
 check_match "and says which" "$(cat report)" 'leftovers +no .*NMI watchdog'
-disable
+turn_off
 check_eq "disable clears them up" "$(settings)" "watchdog 1 rdpmc 1"
 
 # The watchdog would keep changing its registers.
 watchdog_off
-enable && disable
+turn_on && turn_off
 vm-msr 1 "$select" 0x1234
 vm-msr 1 "$count" 0x12345678
 before=$(registers)
-enable -e cycles,instructions,branches,branch-misses,cache-misses
+turn_on -e cycles,instructions,branches,branch-misses,cache-misses
 check "enable changes the registers" test "$(registers)" != "$before"
-enable -e r00c0:u --cpus 0
-disable
+turn_on -e r00c0:u --cpus 0
+turn_off
 check_eq "disable restores every register" "$(registers)" "$before"
 
 vm-msr 1 "$select" 0x4300c0
@@ -66,7 +66,7 @@ check_fails "a counter that was left running is named" 1 'running: counter 0 of 
 check_eq "and left alone" $(($(vm-msr 1 "$select"))) $((0x4300c0))
 vm-msr 1 "$select" 0
 
-enable -e branches,instructions
+turn_on -e branches,instructions
 right=$(vm-msr 1 "$select")
 vm-msr 1 "$select" 0x430076
 check_eq "status notices another writer" "$(ctl status --format csv 2>note | cell branches intact)" false
@@ -74,10 +74,10 @@ check_match "and says where" "$(cat note)" "'branches' on CPU 1.*0x430076"
 vm-msr 1 "$select" "$right"
 check_eq "the count stays n/a once the select is put back" "$(total_of branches)" n/a
 check_range "the other event is still good" "$(total_of instructions)" 1 $((1 << 40))
-enable -e branches
+turn_on -e branches
 check_range "a new enable starts afresh" "$(total_of branches)" 1 $((1 << 40))
-enable -e branches
+turn_on -e branches
 vm-msr 0 "$count" 0
 check_eq "a counter that was zeroed before its first fold is n/a too" "$(total_of branches)" n/a
-disable
+turn_off
 echo 1 >/proc/sys/kernel/nmi_watchdog

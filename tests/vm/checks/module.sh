@@ -6,11 +6,11 @@ ctl() {
 	pmubench-ctl "$@"
 }
 
-enable() {
+turn_on() {
 	ctl enable "$@" >/dev/null
 }
 
-disable() {
+turn_off() {
 	ctl disable >/dev/null 2>&1
 }
 
