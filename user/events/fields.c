@@ -219,6 +219,11 @@ int spell_nanobench(const struct core *core, char *text, struct spelled *spelled
 
 int spell_modes(const char *letters, unsigned int *modes)
 {
+	/* Intel's metrics have these words. As perf's letters, SUP would mean user mode. */
+	if (!strcasecmp(letters, "SUP"))
+		letters = "k";
+	else if (!strcasecmp(letters, "USER"))
+		letters = "u";
 	/* Precision, pinning and the hypervisor's mode change no count on x86. */
 	if (!*letters || letters[strspn(letters, "uUkKhpPDSW:")])
 		return error_input("':%s' is not a modifier: use :u, :k or :uk", letters);

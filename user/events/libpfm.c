@@ -12,6 +12,7 @@
 
 #include "base/error.h"
 #include "events/spelling.h"
+#include "events/table.h"
 
 #define LIBRARY "libpfm.so.4"
 #define FORCE "LIBPFM_FORCE_PMU"
@@ -45,6 +46,29 @@ static bool states_modes(const char *text)
 	return false;
 }
 
+/*
+ * libpfm4 4.13 has the wrong code for some of Intel's events, and lacks the MSR of others, so that
+ * spr::TOPDOWN:BAD_SPEC_SLOTS would count all slots. Its unit masks and qualifiers otherwise stand.
+ */
+static void correct_by_vendor(const struct core *core, const char *event,
+			      struct event_encoding *encoding)
+{
+	int first = strcspn(event, ":.");
+	const char *second = event + first + !!event[first];
+	char name[SPELLING_MAX];
+	struct event_encoding vendor;
+	uint64_t wrong = SELECT_CODE;
+
+	snprintf(name, sizeof(name), "%.*s.%.*s", first, event, (int)strcspn(second, ":"), second);
+	if (!event_table_find(core, name, &vendor) || !(vendor.config & SELECT_CODE))
+		return;
+	if (!vendor.extra_value != !encoding->extra_value) {
+		wrong |= SELECT_UMASK;
+		encoding->extra_value = vendor.extra_value;
+	}
+	encoding->config = (encoding->config & ~wrong) | (vendor.config & wrong);
+}
+
 static int encode(void *library, const struct core *core, const char *event,
 		  struct spelled *spelled)
 {
@@ -70,6 +94,7 @@ static int encode(void *library, const struct core *core, const char *event,
 		.encoding = { .config = codes[0], .extra_value = codes[1] },
 		.modes = modes != PMUBENCH_MODE_ALL || states_modes(text) ? modes : 0,
 	};
+	correct_by_vendor(core, event, &spelled->encoding);
 	return 0;
 }
 

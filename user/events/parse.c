@@ -60,18 +60,30 @@ static int check_pmu(const struct core *core, const char *pmu)
 			   pmu);
 }
 
+/* No PMU has a dot in its name. */
+static bool is_event_name(const struct core *core, const char *name)
+{
+	struct event_encoding unused;
+
+	return strchr(name, '.') || generic_hardware(core, name, &unused) != GENERIC_UNKNOWN ||
+	       event_table_find(core, name, &unused);
+}
+
+/* "cpu/terms/modifiers", or with an event in place of the PMU, which then is the first term. */
 static int spell_pmu_event(const struct core *core, char *text, struct spelled *spelled)
 {
-	const char *pmu = trim(strsep(&text, "/"));
-	char *modifiers = strrchr(text, '/');
-	int err = check_pmu(core, pmu);
+	char *pmu = trim(strsep(&text, "/")), *modifiers = strrchr(text, '/');
+	bool named = is_event_name(core, pmu);
+	int err = named ? 0 : check_pmu(core, pmu);
+	char terms[SPELLING_MAX];
 
 	if (err)
 		return err;
 	if (!modifiers)
 		return error_input("its closing slash is missing");
 	*modifiers++ = '\0';
-	err = spell_terms(core, text, spelled);
+	snprintf(terms, sizeof(terms), "%s,%s", named ? pmu : "", text);
+	err = spell_terms(core, terms, spelled);
 	if (err || !*modifiers)
 		return err;
 	return spell_modifiers(core, modifiers + (*modifiers == ':'), spelled);
@@ -224,6 +236,27 @@ static int parse_hardware(const struct event_cpu *cpu, const char *text, struct 
 	return found->raw ? check_raw(cpu, found->label, event) : 0;
 }
 
+/* From libpfm4's "CACHE-LL:READ:MISS:u" to "LLC-READ-MISS:u". */
+static void respell_cache(char *text)
+{
+	static const char *const words[] = { ":READ", ":WRITE", ":PREFETCH", ":ACCESS", ":MISS" };
+	char *cache = text + strlen("CACHE-"), *rest = strchrnul(cache, ':');
+
+	if (!strncasecmp(cache, "MISSES", 6) || !strncasecmp(cache, "REFERENCES", 10))
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+		if (strncasecmp(rest, words[i], strlen(words[i])))
+			continue;
+		*rest = '-';
+		rest += strlen(words[i]);
+	}
+	if (!strncasecmp(cache, "LL-", 3)) {
+		cache[1] = 'C';
+		*--cache = 'L';
+	}
+	memmove(text, cache, strlen(cache) + 1);
+}
+
 /* libpfm4 spells generic events "perf::CYCLES", or after the kernel's constants. */
 static void respell_generic(char *text)
 {
@@ -232,8 +265,10 @@ static void respell_generic(char *text)
 	const char *name = text + pmu + (constant ? strlen("PERF_COUNT_HW_") : 0);
 
 	memmove(text, name, strlen(name) + 1);
-	while (constant && (text = strchr(text, '_')))
-		*text = '-';
+	for (char *at = text; constant && (at = strchr(at, '_'));)
+		*at = '-';
+	if (constant && !strncasecmp(text, "CACHE-", 6))
+		respell_cache(text);
 }
 
 static int parse_any(const struct event_cpu *cpu, const char *text, struct event *event,
