@@ -132,12 +132,14 @@ static __inline__ int pmubench_read(const struct pmubench *set, uint64_t *totals
 
 /*
  * Reads the module's struct pmubench_thread into the array at RSI. RDI is the meter, which begins:
- * 0 the thread that may do so, 8 the page, 16 the last event times 8, 24 retries. @check sets the
- * flags from the page at R8. Where they meet @unfit, or in any other case, @otherwise runs.
+ * 0 where in FS a thread has its number, 8 the page, 16 the last event times 8, 24 retries; and at
+ * 336 has its owner's number. @check sets the flags from the page at R8. Where they meet @unfit, or
+ * in any other case, @otherwise runs.
  */
 #define PMUBENCH_READ_(check, unfit, otherwise) \
-	"mov %%fs:0, %%rax\n\t"                 \
-	"cmp (%%rdi), %%rax\n\t"                \
+	"mov (%%rdi), %%rax\n\t"                \
+	"mov %%fs:(%%rax), %%rax\n\t"           \
+	"cmp 336(%%rdi), %%rax\n\t"             \
 	"jne 4f\n\t"                            \
 	"mov 8(%%rdi), %%r8\n"                  \
 	"2:\tmov (%%r8), %%r9d\n\t"             \

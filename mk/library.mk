@@ -33,6 +33,8 @@ EXPORTED_OBJECTS := $(sort $(LIBRARY_OBJECTS) $(GPU_LIBRARY_OBJECTS))
 $(EXPORTED_OBJECTS): mk/library.mk
 $(EXPORTED_OBJECTS): private ALL_CFLAGS += -fPIC -fno-semantic-interposition -ffunction-sections \
 	-fdata-sections -ftls-model=initial-exec -fno-lto
+# Binding a symbol lazily takes 3 KiB of a stack that may have only 16.
+$(LIBRARY_OBJECTS): private ALL_CFLAGS += -fno-plt
 # The costs that these measure must be those of optimised code, whatever CFLAGS says.
 $(call objects,user/regions/set.c user/regions/recorder.c): private ALL_CFLAGS += -O2
 # pmubench.h calls these from assembly that leaves the program's values in the vector registers.

@@ -47,6 +47,12 @@ for compiler in 'g++ -std=c++11' 'g++ -O2 -fPIC' 'clang++ -O0' 'clang++ -O2 -fPI
 	builds "$compiler: the guards" guards.cpp $compiler $strict
 	check_eq "$compiler: and they count" "$(calls)" '[10000]'
 done
+builds "under ThreadSanitizer, a program" regions.c gcc -fsanitize=thread
+if "$work/program" >/dev/null 2>&1; then
+	check "and it gets no warning" pmubench-ctl regions -o /dev/null -- "$work/program"
+else
+	skip "and it gets no warning" "ThreadSanitizer does not run on this kernel"
+fi
 flags=$(pkg-config --static --cflags --libs pmubench)
 builds "a static program" regions.c gcc -static -O2
 check_eq "and it counts" "$(calls)" '[10000]'

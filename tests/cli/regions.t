@@ -34,6 +34,13 @@ check_eq "a metric is worked out from the totals" \
 	"$(of request '.metrics[0].value == 2 * .events[0].total')" true
 check_eq "the tables fit 80 columns" \
 	"$(pmubench-ctl regions -e page-faults -- lib-named tail faults 2>/dev/null | grep -c '.\{81\}')" 0
+check_match "long names have their ratios apart" \
+	"$(pmubench-ctl regions --metric 'per_fault=1/PERF_COUNT_SW_PAGE_FAULTS' -- lib-named tail faults 2>&1)" \
+	'^name +ratio$'
+run -e task-clock:u -- lib-named threads 1
+check_eq "a clock runs in both modes, and is not called :u" "$(of 20 '.events[1].name')" '"task-clock"'
+check_fails "nor can it count the kernel alone" 2 'would include user mode' \
+	pmubench-ctl regions -e task-clock:k -- true
 
 run --per-thread -- lib-named threads 10000
 check_eq "each thread has its own calls" \
@@ -46,6 +53,8 @@ run -- lib-named forks
 check_eq "children count their own calls" "$(of 20 .calls)" 25
 check_eq "a region that spans a fork is the parent's" \
 	"$(of whole '[.calls, .unbalanced_ends, .unended]')" '[1,0,0]'
+run -- lib-named lineage
+check_range "a child keeps no descriptor of its ancestors" "$(head -n 1 errors)" 0 1
 run -- sh -c 'lib-named threads 1 && exec lib-named threads 2'
 check_eq "programs under a shell add up" "$(of 20 .calls)" 24
 

@@ -4,6 +4,7 @@
 #define LIBRARY_KNOWN_H
 
 #include <pmubench.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,6 +32,20 @@ static inline void open_or_exit(struct pmubench *set, const char *events)
 		fprintf(stderr, "%s\n", pmubench_error());
 		exit(1);
 	}
+}
+
+/* Runs a thread to its end, on the least stack that one can have. */
+static inline void on_small_stack(void *(*run)(void *), void *argument)
+{
+	pthread_attr_t attributes;
+	pthread_t thread;
+
+	pthread_attr_init(&attributes);
+	if (pthread_attr_setstacksize(&attributes, 16384) ||
+	    pthread_create(&thread, &attributes, run, argument))
+		exit(1);
+	pthread_join(thread, NULL);
+	pthread_attr_destroy(&attributes);
 }
 
 struct scenario {

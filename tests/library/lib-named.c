@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Scenarios for named regions, to run under `pmubench-ctl regions`. */
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -82,12 +83,25 @@ static void churn(const char *count)
 {
 	long one = 1;
 
-	for (long i = strtol(count, NULL, 10); i; i--) {
-		pthread_t thread;
+	for (long i = strtol(count, NULL, 10); i; i--)
+		on_small_stack(calls, &one);
+}
 
-		pthread_create(&thread, NULL, calls, &one);
-		pthread_join(thread, NULL);
+/* Each process makes a call and forks the next. The last prints how many descriptors it has got. */
+static void lineage(const char *unused)
+{
+	long one = 1, held = 0;
+
+	(void)unused;
+	closefrom(3);
+	for (int i = 0; i < 10; i++) {
+		calls(&one);
+		if (fork())
+			_exit(wait(NULL) < 0);
 	}
+	for (int fd = 3; fd < 1024; fd++)
+		held += fcntl(fd, F_GETFD) >= 0;
+	printf("%ld\n", held);
 }
 
 /* Four processes make 5 calls each, after the first has made 5. All four end "whole". */
@@ -175,17 +189,12 @@ static void until_stopped(const char *unused)
 int main(int argc, char **argv)
 {
 	static const struct scenario scenarios[] = {
-		{ "exact", exact },
-		{ "tail", tail },
-		{ "threads", threads },
-		{ "churn", churn },
-		{ "forks", forks },
-		{ "crash", crash },
-		{ "locked", locked },
-		{ "unseen", unseen },
-		{ "unbalanced", unbalanced },
-		{ "repeat", until_stopped },
-		{},
+		{ "exact", exact },	     { "tail", tail },
+		{ "threads", threads },	     { "churn", churn },
+		{ "forks", forks },	     { "lineage", lineage },
+		{ "crash", crash },	     { "locked", locked },
+		{ "unseen", unseen },	     { "unbalanced", unbalanced },
+		{ "repeat", until_stopped }, {},
 	};
 
 	return run_scenario(scenarios, argc, argv);

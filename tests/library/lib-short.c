@@ -280,6 +280,12 @@ static void *borrow(void *result)
 	return NULL;
 }
 
+static void *open_and_end(void *events)
+{
+	open_or_exit(&set, *(const char **)events);
+	return NULL;
+}
+
 /* Each misuse must give its error. Prints those that do not. */
 static void misuse(const char *events)
 {
@@ -312,6 +318,12 @@ static void misuse(const char *events)
 	pmubench_close(&other);
 	pmubench_start(&set);
 	EXPECT(!pmubench_stop(&set));
+	pmubench_close(&set);
+
+	/* The second thread gets the stack and the thread pointer of the first. */
+	on_small_stack(open_and_end, &events);
+	on_small_stack(borrow, &result);
+	EXPECT(result == -2 * EPERM);
 	pmubench_close(&set);
 	puts("done");
 }

@@ -22,7 +22,7 @@ build plain gcc -O0
 build clang clang -O2 -fPIC
 
 in_guest '--cpu zen4 --icount' "ops=instructions:u builds='$builds'" library-lib library-threads library
-in_guest '--cpu skylake --kernel 6.1' 'ops=r02c2:u' library-lib library
+in_guest '--cpu skylake --kernel 6.1' 'ops=r02c2:u' library-lib library-groups library
 in_guest '--cpu skylake --knob width=24' : library-lib library-threads
 in_guest '--cpu zen3 --kernel 6.1 --knob width=24 --append nmi_watchdog=0' perf_counts=no \
 	library-lib library-threads

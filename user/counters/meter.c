@@ -60,6 +60,10 @@ int meter_prepare(const struct source *source, struct event_list *events)
 		err = source_admit(source, &events->events[i]);
 	if (!err)
 		err = source_assign(source, events);
+	if (err == -ENOSPC && source->kind == SOURCE_PERF &&
+	    source->counters != event_host_counters())
+		error_record(ERROR_INPUT, "%s; 'sudo sysctl kernel.nmi_watchdog=0' frees one more",
+			     error_message());
 	if (!err && events->count > METER_EVENTS)
 		err = error_input("a thread counts at most %d events at once", METER_EVENTS);
 	return err;
@@ -147,7 +151,8 @@ static int keep_leader(const struct perf_group *group, struct meter_file *file)
 	getrlimit(RLIMIT_NOFILE, &limit);
 	fd = fcntl(group->fds[0], F_DUPFD_CLOEXEC, MIN(HIGH_FD, limit.rlim_cur / 2));
 	if (fd < 0)
-		return error_sys("cannot keep a descriptor for perf events");
+		return error_set(EMFILE,
+				 "no descriptor is left for perf events: raise 'ulimit -n'");
 	file->fd = fd;
 	ioctl(fd, PERF_EVENT_IOC_ID, &file->id);
 	return 0;
@@ -273,11 +278,16 @@ int meter_open(struct meter *meter, const struct source *source, const struct ev
 	return 0;
 }
 
-void meter_close(struct meter *meter)
+void meter_close_files(const struct meter_file files[PERF_GROUPS])
 {
 	for (size_t g = 0; g < PERF_GROUPS; g++)
-		if (meter->files[g].fd && meter_file_is_ours(&meter->files[g]))
-			close(meter->files[g].fd);
+		if (files[g].fd && meter_file_is_ours(&files[g]))
+			close(files[g].fd);
+}
+
+void meter_close(struct meter *meter)
+{
+	meter_close_files(meter->files);
 	if (meter->page_count)
 		munmap(meter->pages, meter->page_count * PAGE_BYTES);
 	unmap_page(meter->page);

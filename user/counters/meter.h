@@ -73,6 +73,8 @@ int meter_prepare(const struct source *source, struct event_list *events);
 int meter_open(struct meter *meter, const struct source *source, const struct event_list *events);
 /* Accepts one that is all zeros, and leaves it so. */
 void meter_close(struct meter *meter);
+/* Closes those of a meter's descriptors that the program has not closed itself. */
+void meter_close_files(const struct meter_file files[PERF_GROUPS]);
 
 /*
  * What costs a system call is read before the counters, or after them if @closing. Calls no

@@ -121,7 +121,7 @@ int source_open(struct source *source, enum source_kind wanted)
 static bool rusage_has(const struct event *event)
 {
 	return event->modes == PMUBENCH_MODE_ALL &&
-	       (event_is_clock(event) || event->software == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+	       (event->software == PERF_COUNT_SW_CONTEXT_SWITCHES ||
 		event->software == PERF_COUNT_SW_PAGE_FAULTS ||
 		event->software == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
 		event->software == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
@@ -154,8 +154,22 @@ static int fit_modes(struct event *event, unsigned int allowed, enum source_kind
 			"kernel mode needs root, or 'sudo sysctl kernel.perf_event_paranoid=1'");
 }
 
+/* perf's clocks run in both modes, whichever is asked for, so the name must claim no less. */
+static int admit_clock(const struct source *source, struct event *event)
+{
+	if (event->modes == PMUBENCH_MODE_KERNEL)
+		return error_input("event '%s' would include user mode: leave out the modifier",
+				   event->name);
+	if (event->modes == PMUBENCH_MODE_USER)
+		*strchrnul(event->name, ':') = '\0';
+	event->modes = source->software_modes ?: PMUBENCH_MODE_ALL;
+	return 0;
+}
+
 int source_admit(const struct source *source, struct event *event)
 {
+	if (event_is_clock(event))
+		return admit_clock(source, event);
 	if (event->kind == EVENT_HARDWARE) {
 		if (!source->hardware_modes)
 			return refuse(event, source->no_hardware);
@@ -166,11 +180,6 @@ int source_admit(const struct source *source, struct event *event)
 				   event->name);
 	if (!source->software_modes)
 		return rusage_has(event) ? 0 : refuse(event, source->no_software);
-	/* perf's clocks run in both modes, whichever is asked for. */
-	if (event_is_clock(event)) {
-		event->modes = source->software_modes;
-		return 0;
-	}
 	if (event_is_kernel_only(event) && rusage_has(event))
 		return 0;
 	return fit_modes(event, source->software_modes, SOURCE_PERF);

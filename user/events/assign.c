@@ -4,6 +4,7 @@
  * that scheme, but they have few places to go, so each choice is tried.
  */
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/error.h"
 #include "events/event.h"
@@ -233,10 +234,15 @@ static int assign(struct event_list *list, uint64_t counters, const struct pmube
 int events_assign(struct event_list *list, uint64_t counters, const struct pmubench_event *placed,
 		  size_t placed_count)
 {
-	struct event_list trial = *list;
-	int err = assign(&trial, counters, placed, placed_count);
+	struct event_list *trial = malloc(sizeof(*trial)); /* too large for a small stack */
+	int err;
 
+	if (!trial)
+		return error_nomem();
+	*trial = *list;
+	err = assign(trial, counters, placed, placed_count);
 	if (!err)
-		*list = trial;
+		*list = *trial;
+	free(trial);
 	return err;
 }

@@ -192,7 +192,8 @@ static int claim_slot(const struct arena *arena)
 	*slot = (struct arena_slot){ .threads = 1, .pid = getpid(), .tid = gettid() };
 	prctl(PR_GET_NAME, slot->name);
 	init_mutex(&slot->held);
-	pthread_mutex_lock(&slot->held);
+	/* It is free. To ThreadSanitizer, waiting for it would invert the order of the locks. */
+	acquired(&slot->held, pthread_mutex_trylock(&slot->held));
 	return publish(&header->slot_count);
 }
 

@@ -98,17 +98,16 @@ static void try_begin_detour(void)
 static void measure(struct recorder *recorder, void (*trial)(void), uint64_t *costs)
 {
 	struct arena_cell *outer = recorder_cell(recorder, SITE_TRIAL_OUTER);
-	uint64_t tries[ARENA_MEASURES][METER_TRIES];
 	size_t measures = 1 + recorder->meter.count;
 
 	for (size_t try = 0; try < METER_TRIES; try++) {
 		memset(outer->max, 0, sizeof(outer->max));
 		trial();
 		for (size_t m = 0; m < measures; m++)
-			tries[m][try] = outer->max[m];
+			recorder->tries[m][try] = outer->max[m];
 	}
 	for (size_t m = 0; m < measures; m++)
-		costs[m] = meter_cost(tries[m]);
+		costs[m] = meter_cost(recorder->tries[m]);
 }
 
 /* While row_bytes is 0, a cell needs only one row. */
@@ -146,10 +145,12 @@ static int set_up(void)
 	for (size_t i = 1; i <= ARENA_DEPTH && recorder->frames[i].cell; i++)
 		recorder->inherited[recorder->frames[i].site]++;
 	memset(recorder->frames, 0, sizeof(recorder->frames));
+	meter_close_files(recorder->files);
 
 	err = meter_open(&recorder->meter, &arena.header->source, &arena.header->events);
 	if (err)
 		return err;
+	memcpy(recorder->files, recorder->meter.files, sizeof(recorder->files));
 	recorder->slot = arena_claim_slot(&arena);
 	if (recorder->slot < 0)
 		return recorder->slot;

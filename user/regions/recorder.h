@@ -46,7 +46,9 @@ struct recorder {
 
 	/* The first is below every region. */
 	_Alignas(PAGE_BYTES) struct frame frames[1 + ARENA_DEPTH];
-	uint32_t inherited[SITE_END]; /* how many were open at the fork, and still are */
+	uint32_t inherited[SITE_END];	      /* how many were open at the fork, and still are */
+	struct meter_file files[PERF_GROUPS]; /* the meter's, for a forked child to close */
+	uint64_t tries[ARENA_MEASURES][METER_TRIES]; /* of a cost; the stack may be small */
 };
 
 /* Another thread can make a word idle just after this one has tested it. */

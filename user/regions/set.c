@@ -214,12 +214,13 @@ static int open_meter(struct pmubench_meter *state, const char *events)
 		set_thread = __atomic_add_fetch(&threads, 1, __ATOMIC_RELAXED);
 	state->thread = set_thread;
 	if (state->meter.whole == METER_MODULE_PAGE) {
-		__asm__("mov %%fs:0, %0" : "=r"(state->inline_thread));
+		state->thread_offset = (intptr_t)&set_thread;
+		__asm__("sub %%fs:0, %0" : "+r"(state->thread_offset) : : "cc");
 		state->page = state->meter.page;
 		state->last_offset = (state->events.count - 1) * sizeof(uint64_t);
 	}
 	state->fast_reader = meter_fast_reader(&state->meter);
-	state->counts_only = state->inline_thread || state->fast_reader;
+	state->counts_only = state->page || state->fast_reader;
 	return 0;
 }
 

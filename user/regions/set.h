@@ -16,7 +16,7 @@ struct edge_status {
 
 struct pmubench_meter {
 	/* For the assembly in pmubench.h. Only a set of the module's events has the first two. */
-	const void *inline_thread;
+	intptr_t thread_offset; /* of set_thread in FS; FS:0 equals no thread's number */
 	const struct pmubench_thread *page;
 	uint64_t last_offset, retries;
 	struct meter_reading edges[2];
@@ -43,6 +43,7 @@ _Static_assert(offsetof(struct pmubench, meter) == 0, "ABI");
 _Static_assert(offsetof(struct pmubench_meter, retries) == 24, "ABI");
 _Static_assert(offsetof(struct pmubench_meter, edges[0].counts) == 32, "ABI");
 _Static_assert(offsetof(struct pmubench_meter, edges[1].counts) == 32 + 152, "ABI");
+_Static_assert(offsetof(struct pmubench_meter, thread) == 336, "ABI");
 _Static_assert(offsetof(struct pmubench_thread, missing) == 4, "ABI");
 _Static_assert(offsetof(struct pmubench_thread, events[0].rdpmc_index) == 56, "ABI");
 _Static_assert(PMUBENCH_SET_EVENTS == METER_EVENTS, "ABI");

@@ -7,6 +7,7 @@
 #include "regions/tables.h"
 
 #define TIME_NAME "time (ns)"
+#define SHORT_NAME 14
 
 /* A tail stands out from a quarter above the median, and above 0 from one event in four calls. */
 #define STANDS_OUT 0.25
@@ -140,7 +141,7 @@ static json_t *ratio_text(const json_t *value, const char *unit)
 }
 
 static struct table *region_table(const struct region_tables *tables, const char *name,
-				  const char *thread, const json_t *region)
+				  const char *thread, const json_t *region, bool with_ratios)
 {
 	static const struct column columns[] = {
 		{ "name", "event", UNIT_NONE }, { "total", "total", UNIT_COUNT },
@@ -157,14 +158,38 @@ static struct table *region_table(const struct region_tables *tables, const char
 		 thread ? " in " : "", thread ?: "", units_count(calls).text, calls == 1 ? "" : "s",
 		 units_count(count_of(region, "switched_out")).text, retried);
 	table = result_table(tables->result, NULL, title);
-	table_columns(table, columns, ARRAY_SIZE(columns));
+	table_columns(table, columns, ARRAY_SIZE(columns) - !with_ratios);
 	return table;
+}
+
+static struct table *ratio_table(const struct region_tables *tables)
+{
+	struct table *table = result_table(tables->result, NULL, NULL);
+
+	table_column(table, "name", "name", UNIT_NONE);
+	table_column(table, "text", "ratio", UNIT_NONE);
+	return table;
+}
+
+/* Beside a long name and its counts, 80 columns have no room for a ratio. */
+static bool ratios_go_apart(const struct region_tables *tables)
+{
+	bool long_name = false, any = tables->metrics->count;
+	struct event_ratio ratio;
+
+	for (size_t i = 0; i < tables->events->count; i++) {
+		long_name |= strlen(tables->events->events[i].name) > SHORT_NAME;
+		any |= event_ratio(&tables->source->cpu, tables->events, i, &ratio);
+	}
+	return long_name && any;
 }
 
 void region_show(const struct region_tables *tables, const char *name, const char *thread,
 		 const json_t *region)
 {
-	struct table *table = region_table(tables, name, thread, region);
+	bool apart = ratios_go_apart(tables);
+	struct table *table = region_table(tables, name, thread, region, !apart);
+	struct table *ratios = apart ? ratio_table(tables) : table;
 	json_t *metric;
 	size_t i;
 
@@ -174,6 +199,8 @@ void region_show(const struct region_tables *tables, const char *name, const cha
 		json_object_set_new(row, "text",
 				    ratio_text(json_object_get(measure, "ratio"),
 					       text_of(measure, "ratio_unit")));
+		if (apart && json_object_get(measure, "ratio"))
+			table_row(ratios, json_copy(row));
 		table_row(table, row);
 		add_flat_row(tables, name, thread, region, json_incref(measure));
 	}
@@ -181,7 +208,7 @@ void region_show(const struct region_tables *tables, const char *name, const cha
 		json_t *value = json_object_get(metric, "value");
 		const char *label = text_of(metric, "name"), *unit = text_of(metric, "unit");
 
-		table_row(table,
+		table_row(ratios,
 			  json_pack("{s:s, s:o}", "name", label, "text", ratio_text(value, unit)));
 		add_flat_row(tables, name, thread, region,
 			     json_pack("{s:s, s:O, s:s}", "name", label, "ratio", value,
