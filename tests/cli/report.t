@@ -45,6 +45,11 @@ check_eq "pages" "$(query '[.rows[0].samples, .rows[1].name, .zones[0].samples, 
 	"200 0x10900000 600 $table slab 1"
 check_eq "physical ones, and --zone-gap" "$(rows .name pages --physical --site slab) $(query '.zones[0].samples' report pages --zone-gap 8M)" \
 	"0x10a00000, 0x410a00000 745"
+for pid in $(seq 100 139); do
+	printf '%s\n' "exec pid=$pid tid=$pid text=short" "op n=$pid at=0x1000" "op n=1 at=0x2000" exit
+done | synthesize many
+check_eq "the pages of processes that have ended" "$(query '[.pages, .rows[].pid, .zones[].samples] | join(" ")' report pages many --top 2)" \
+	"80 139 138 140 139"
 
 check_eq "sharing" "$(rows .name sharing)" "$table, counters, /dev/shm/ring"
 check_eq "a mapping is one object in two processes" "$(rows "$named" sharing --between pid:10,child)" "/dev/shm/ring 20"
@@ -52,6 +57,11 @@ check_eq "--private-to" "$(rows "$named" sharing --private-to 11)" "slab 25"
 check_eq "true and false sharing" \
 	"$(query '[.cache_lines[] | .sharing, .contended, .name, ([.touches[].offset] | unique[]), .touches[0].function] | join(" ")' report sharing)" \
 	"false 80 counters 0 8 bump true 40 counters 0 bump"
+for tid in 1 2; do
+	echo "op pid=1 tid=$tid n=500 at=$((4096 + tid * 8)) source=far modified=1 ip=0xffffffff81000000 ips=65536"
+done | synthesize crowded
+check_eq "a line that very many instructions use loses no sample" \
+	"$(query '.cache_lines[0] | [.sharing, (.touches | length, (map(.contended) | add))] | join(" ")' report sharing crowded)" "false 258 1000"
 check_eq "sources" "$(rows "$named" sources)" "l1 240, l2 40, near-cache 40, far-cache 80, local-dram 300, remote-dram 300"
 check_eq "latency" "$(query '[.timed, .p50, .p99, (.rows[] | select(.samples > 0) | .name, .samples)] | join(" ")' report latency)" \
 	"760 200 350 12-15 40 96-127 40 192-255 380 256-383 300"

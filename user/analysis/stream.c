@@ -78,7 +78,8 @@ static int take_sample(struct pass *pass, const struct record *record)
 		pass->unreadable++;
 		return 0;
 	}
-	code_expect(&stream->code, access->sample.ip);
+	if (pass->resolve & RESOLVE_CODE)
+		code_expect(&stream->code, access->sample.ip);
 	if (!pass->has_begun)
 		stream->memory.epoch = record->time;
 	pass->has_begun = true;

@@ -6,12 +6,32 @@
 /* With fewer, threads that share every byte are too often seen on different ones. */
 #define LEAST_SAMPLES 16
 #define LEAST_OF_OTHERS 4
+/* Beyond this many on a line, further instructions are not told apart. */
+#define MOST_TOUCHES 256
+
+static struct touch *get_touch(struct keyed *touches, struct line *line,
+			       const struct access *access)
+{
+	unsigned int offset = access->place % LINE_BYTES;
+	uint64_t key = key_pair(key_pair(line, access->thread), key_pair(access->object, offset));
+	struct touch *touch = keyed_find(touches, key_pair(key, access->location));
+	struct location *location = line->touch_count < MOST_TOUCHES ? access->location : NULL;
+
+	touch = touch ?: keyed_get(touches, key_pair(key, location), sizeof(*touch));
+	if (touch && !touch->thread) {
+		*touch = (struct touch){ access->thread, location,	access->object,
+					 offset,	 access->width, .next = line->touches };
+		line->touches = touch;
+		line->touch_count++;
+		line->address = line->address ?: access->sample.address - offset;
+	}
+	return touch;
+}
 
 int contention_add(struct contention *contention, const struct access *access)
 {
 	uint64_t key = key_mix(access->space, access->place / LINE_BYTES);
 	uint64_t cycles = access->kind.contended ? access->sample.latency : 0;
-	unsigned int offset = access->place % LINE_BYTES;
 	struct touch *touch;
 	struct line *line;
 
@@ -19,16 +39,9 @@ int contention_add(struct contention *contention, const struct access *access)
 					keyed_find(&contention->lines, key);
 	if (!line)
 		return access->kind.contended ? error_nomem() : 0;
-	key = key_pair(key_pair(line, access->thread), key_pair(access->location, access->object));
-	touch = keyed_get(&contention->touches, key + offset, sizeof(*touch));
+	touch = get_touch(&contention->touches, line, access);
 	if (!touch)
 		return error_nomem();
-	if (!touch->thread) {
-		*touch = (struct touch){ access->thread, access->location, access->object,
-					 offset,	 access->width,	   .next = line->touches };
-		line->touches = touch;
-		line->address = line->address ?: access->sample.address - offset;
-	}
 	tally_add(&touch->tally, access);
 	tally_add(&line->tally, access);
 	touch->contended_cycles += cycles;

@@ -16,7 +16,7 @@ enum sharing {
 /* The samples of one instruction of one thread, at one offset. */
 struct touch {
 	const struct thread *thread;
-	struct location *location;
+	struct location *location; /* NULL: several, on a line that very many use */
 	const struct object *object;
 	unsigned int offset, width;
 	struct tally tally;
@@ -30,6 +30,7 @@ struct line {
 	struct tally tally;
 	uint64_t contended_cycles;
 	struct touch *touches;
+	size_t touch_count;
 	/* After contention_judge(). */
 	enum sharing sharing;
 	const struct touch *busiest;

@@ -19,26 +19,26 @@ struct page {
 };
 
 struct block {
-	uint64_t space, first_page;
+	uint64_t first_page;
 	uint64_t address; /* of the first page, in the process that came first */
 	uint32_t pid;
 	struct page pages[BLOCK_PAGES];
 };
 
-struct pages {
+struct space {
 	struct keyed blocks;
-	bool physical;
+	const struct process *process; /* whose end is the space's; or NULL */
 };
 
 /* A page, or a zone. */
 struct stretch {
-	const struct block *block;
-	const struct page *busiest;
+	struct page busiest;
+	uint32_t pid;
 	uint64_t start, end, pages;
 	uint64_t samples, cycles, local, remote;
 };
 
-/* The best @limit of all that are offered, in about twice their room. */
+/* The best of all that are offered, in about twice the room of those that are shown. */
 struct best {
 	const struct report *report;
 	struct stretch *items;
@@ -46,51 +46,13 @@ struct best {
 	struct stretch worst; /* of those that were kept */
 };
 
-static int begin(void *state, const struct report *report)
-{
-	struct pages *pages = state;
-
-	pages->physical = report->options->physical;
-	return 0;
-}
-
-static int add(void *state, const struct access *access)
-{
-	struct pages *pages = state;
-	uint64_t address = pages->physical ? access->sample.physical : access->sample.address;
-	uint64_t space, number;
-	struct block *block;
-	struct page *page;
-
-	if (!address || !access->object)
-		return 0;
-	space = pages->physical ? (uintptr_t)access->thread->path : access->space;
-	number = (pages->physical ? address : access->place) >> PAGE_SHIFT;
-	block = keyed_get(&pages->blocks, key_mix(space, number / BLOCK_PAGES), sizeof(*block));
-	if (!block)
-		return error_nomem();
-	if (!block->space) {
-		block->space = space;
-		block->first_page = number - number % BLOCK_PAGES;
-		block->address = ((address >> PAGE_SHIFT) - number % BLOCK_PAGES) << PAGE_SHIFT;
-		block->pid = access->thread->pid;
-	}
-	page = &block->pages[number % BLOCK_PAGES];
-	/* With another object, the address may have another page. */
-	if (page->object != access->object->id)
-		page->node = NODE_UNKNOWN;
-	if (access->memory_node < NODE_LIMIT) {
-		page->migrations += page->node != access->memory_node && page->node < NODE_LIMIT &&
-				    page->migrations < UINT16_MAX;
-		page->node = access->memory_node;
-	}
-	page->object = access->object->id;
-	page->samples++;
-	page->cycles += access->sample.latency;
-	page->local += access->locality == LOCALITY_LOCAL;
-	page->remote += access->locality == LOCALITY_REMOTE;
-	return 0;
-}
+struct pages {
+	struct keyed spaces;
+	size_t first_open; /* among the spaces, which are sorted for this */
+	size_t opened;	   /* since the last sweep */
+	struct best hot, zones, migrated;
+	bool physical;
+};
 
 static int by_rank(const void *a, const void *b, void *context)
 {
@@ -129,8 +91,6 @@ static int by_place(const void *a, const void *b)
 {
 	const struct block *first = *(struct block *const *)a, *second = *(struct block *const *)b;
 
-	if (first->space != second->space)
-		return first->space < second->space ? -1 : 1;
 	return first->first_page < second->first_page ? -1 : 1;
 }
 
@@ -140,8 +100,7 @@ static int extend(struct stretch *zone, const struct stretch *page, struct best 
 	uint64_t gap = zones->report->options->zone_gap ?: DEFAULT_ZONE_GAP;
 	int err;
 
-	if (!zone->samples || zone->block->space != page->block->space ||
-	    page->start - zone->end >= gap) {
+	if (!zone->samples || page->start - zone->end >= gap) {
 		err = offer(zones, zone);
 		*zone = *page;
 		return err;
@@ -152,45 +111,134 @@ static int extend(struct stretch *zone, const struct stretch *page, struct best 
 	zone->cycles += page->cycles;
 	zone->local += page->local;
 	zone->remote += page->remote;
-	if (page->samples > zone->busiest->samples)
+	if (page->samples > zone->busiest.samples)
 		zone->busiest = page->busiest;
 	return 0;
 }
 
-static int scan(const struct keyed *blocks, struct best *hot, struct best *zones,
-		struct best *migrated)
+/* Offers the pages and zones of @space, and frees them. */
+static int close_space(struct pages *pages, struct space *space)
 {
+	struct keyed *blocks = &space->blocks;
 	struct stretch zone = {};
 	int err = 0;
 
+	if (blocks->count)
+		qsort(blocks->items, blocks->count, sizeof(*blocks->items), by_place);
 	for (size_t i = 0; i < blocks->count * BLOCK_PAGES && !err; i++) {
 		const struct block *block = blocks->items[i / BLOCK_PAGES];
 		const struct page *page = &block->pages[i % BLOCK_PAGES];
 		uint64_t start = block->address + (i % BLOCK_PAGES << PAGE_SHIFT);
 		struct stretch one = {
-			block,	     page,	    start,	  start + BIT(PAGE_SHIFT),
+			*page,	     block->pid,    start,	  start + BIT(PAGE_SHIFT),
 			1,	     page->samples, page->cycles, page->local,
 			page->remote
 		};
 
 		if (!page->samples)
 			continue;
-		err = offer(hot, &one) ?: extend(&zone, &one, zones);
+		err = offer(&pages->hot, &one) ?: extend(&zone, &one, &pages->zones);
 		if (!err && page->migrations)
-			err = offer(migrated, &one);
+			err = offer(&pages->migrated, &one);
 	}
-	return err ?: offer(zones, &zone);
+	keyed_free(blocks);
+	return err ?: offer(&pages->zones, &zone);
+}
+
+/* So that memory follows the processes that live. The more of them, the rarer the sweeps. */
+static int sweep(struct pages *pages)
+{
+	void **spaces = pages->spaces.items;
+	int err = 0;
+
+	if (++pages->opened * 2 < pages->spaces.count - pages->first_open)
+		return 0;
+	pages->opened = 0;
+	for (size_t i = pages->first_open; i < pages->spaces.count && !err; i++) {
+		struct space *space = spaces[i];
+
+		if (!space->process || space->process->layers)
+			continue;
+		err = close_space(pages, space);
+		spaces[i] = spaces[pages->first_open];
+		spaces[pages->first_open++] = space;
+	}
+	return err;
+}
+
+static struct space *get_space(struct pages *pages, const struct access *access)
+{
+	const struct process *process = access->thread->process;
+	uint64_t key = pages->physical ? (uintptr_t)access->thread->path : access->space;
+	struct space *space = keyed_find(&pages->spaces, key);
+
+	if (space)
+		return space;
+	space = sweep(pages) ? NULL : keyed_add(&pages->spaces, key, sizeof(*space));
+	if (space && key == process->number)
+		space->process = process;
+	return space;
+}
+
+static void count(struct page *page, const struct access *access)
+{
+	/* With another object, the address may have another page. */
+	if (page->object != access->object->id)
+		page->node = NODE_UNKNOWN;
+	if (access->memory_node < NODE_LIMIT) {
+		page->migrations += (page->node != access->memory_node) &
+				    (page->node < NODE_LIMIT) & (page->migrations < UINT16_MAX);
+		page->node = access->memory_node;
+	}
+	page->object = access->object->id;
+	page->samples++;
+	page->cycles += access->sample.latency;
+	page->local += access->locality == LOCALITY_LOCAL;
+	page->remote += access->locality == LOCALITY_REMOTE;
+}
+
+static int add(void *state, const struct access *access)
+{
+	struct pages *pages = state;
+	uint64_t address = pages->physical ? access->sample.physical : access->sample.address,
+		 number;
+	struct space *space;
+	struct block *block;
+
+	if (!address || !access->object)
+		return 0;
+	number = (pages->physical ? address : access->place) >> PAGE_SHIFT;
+	space = get_space(pages, access);
+	block = space ? keyed_get(&space->blocks, number / BLOCK_PAGES, sizeof(*block)) : NULL;
+	if (!block)
+		return error_nomem();
+	if (!block->address) {
+		block->first_page = number - number % BLOCK_PAGES;
+		block->address = ((address >> PAGE_SHIFT) - number % BLOCK_PAGES) << PAGE_SHIFT;
+		block->pid = access->thread->pid;
+	}
+	count(&block->pages[number % BLOCK_PAGES], access);
+	return 0;
+}
+
+static int begin(void *state, const struct report *report)
+{
+	struct pages *pages = state;
+
+	pages->physical = report->options->physical;
+	pages->hot.report = pages->zones.report = pages->migrated.report = report;
+	return 0;
 }
 
 static json_t *make_row(const struct stretch *stretch, bool is_zone, const struct report *report)
 {
-	const struct page *page = stretch->busiest;
+	const struct page *page = &stretch->busiest;
 	const struct object *object = report->stream->memory.objects.items[page->object - 1];
 	struct tally tally = { stretch->samples, stretch->cycles, .local = stretch->local,
 			       .remote = stretch->remote };
 	json_t *row = json_pack("{s:o, s:o, s:o, s:o}", "name", value_address(stretch->start),
-				"pid", value_count(stretch->block->pid), "object",
-				value_count(object->id), "site", value_text(object->site->name));
+				"pid", value_count(stretch->pid), "object", value_count(object->id),
+				"site", value_text(object->site->name));
 
 	row = row_join(row, ranking_row(&tally, report));
 	if (is_zone)
@@ -220,29 +268,26 @@ static void add_table(struct best *best, const char *key, const char *title, con
 	table_column(table, "site", NULL, UNIT_NONE);
 	for (size_t i = 0; i < best->count; i++)
 		table_row(table, make_row(&best->items[i], own.unit == UNIT_BYTES, report));
-	free(best->items);
 }
 
 static int finish(void *state, const struct report *report, struct result *result)
 {
-	struct best hot = { .report = report }, zones = hot, migrated = hot;
 	struct pages *pages = state;
-	struct keyed *blocks = &pages->blocks;
 	int err =
 		stream_require(report->stream, "--physical", pages->physical ? TELLS_PHYSICAL : 0);
 
-	if (blocks->count)
-		qsort(blocks->items, blocks->count, sizeof(*blocks->items), by_place);
-	err = err ?: scan(blocks, &hot, &zones, &migrated);
-	result_fact(result, "pages", "Pages", UNIT_COUNT, value_count(hot.offered));
+	for (size_t i = 0; i < pages->spaces.count && !err; i++)
+		err = close_space(pages, pages->spaces.items[i]);
+	result_fact(result, "pages", "Pages", UNIT_COUNT, value_count(pages->hot.offered));
 	result_fact(result, "migrated_pages", pages->physical ? NULL : "Migrated", UNIT_COUNT,
 		    pages->physical ? json_null() :
-				      value_if(report, TELLS_NODES, migrated.offered));
-	add_table(&hot, report->key, pages->physical ? "Physical pages of 4 KiB" : "Pages of 4 KiB",
-		  "pages", (struct column){ "node", "Node", UNIT_NONE }, result);
-	add_table(&zones, "zones", "Zones", "zones", (struct column){ "bytes", "Size", UNIT_BYTES },
-		  result);
-	add_table(&migrated, "migrated", "Pages that changed node", "migrated pages",
+				      value_if(report, TELLS_NODES, pages->migrated.offered));
+	add_table(&pages->hot, report->key,
+		  pages->physical ? "Physical pages of 4 KiB" : "Pages of 4 KiB", "pages",
+		  (struct column){ "node", "Node", UNIT_NONE }, result);
+	add_table(&pages->zones, "zones", "Zones", "zones",
+		  (struct column){ "bytes", "Size", UNIT_BYTES }, result);
+	add_table(&pages->migrated, "migrated", "Pages that changed node", "migrated pages",
 		  (struct column){ "migrations", "Moves", UNIT_COUNT }, result);
 	return err;
 }
@@ -251,7 +296,15 @@ static void release(void *state)
 {
 	struct pages *pages = state;
 
-	keyed_free(&pages->blocks);
+	for (size_t i = 0; i < pages->spaces.count; i++) {
+		struct space *space = pages->spaces.items[i];
+
+		keyed_free(&space->blocks);
+	}
+	keyed_free(&pages->spaces);
+	free(pages->hot.items);
+	free(pages->zones.items);
+	free(pages->migrated.items);
 }
 
 const struct view pages_view = {

@@ -144,7 +144,8 @@ static int by_samples(const void *a, const void *b)
 
 static json_t *touch_row(const struct touch *touch, const struct report *report)
 {
-	const char *line = code_line(&report->stream->code, touch->location);
+	struct location *location = touch->location;
+	const char *line = location ? code_line(&report->stream->code, location) : NULL;
 
 	return json_pack(
 		"{s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "offset", touch->offset,
@@ -152,8 +153,8 @@ static json_t *touch_row(const struct touch *touch, const struct report *report)
 		value_count(touch->thread->tid), "loads", value_count(touch->tally.loads), "stores",
 		value_count(touch->tally.stores), "contended", value_count(touch->tally.contended),
 		"object", value_count(touch->object->id), "function",
-		value_function(location_function(touch->location)), "line", value_line(line), "at",
-		value_line(line ? short_path(line) : NULL));
+		location ? value_function(location_function(location)) : value_text("[others]"),
+		"line", value_line(line), "at", value_line(line ? short_path(line) : NULL));
 }
 
 /* The busiest, in the order of their offsets. */
