@@ -124,6 +124,7 @@ static int add_mapping(struct memory *memory, const struct mapping *mapping)
 	identify(memory, process, mapping, &range);
 	if (!strcmp(range.name, ANONYMOUS)) {
 		range.is_guard = !body->protection;
+		range.has_no_variables = !ranges_find(&layers[LAYER_IMAGES], range.start);
 		if (body->protection & PROT_WRITE)
 			recognise_stack(&layers[LAYER_MAPPINGS], &range);
 	}

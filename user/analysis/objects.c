@@ -116,8 +116,10 @@ static struct object *find_object(struct memory *memory, struct ranges *layers,
 	struct range *range = NULL;
 	struct object *object;
 
-	for (enum layer layer = 0; layer <= LAYER_IMAGES && !range; layer++)
+	for (enum layer layer = 0; layer < LAYER_IMAGES && !range; layer++)
 		range = ranges_find(&layers[layer], address);
+	if (!range && !(mapping && mapping->has_no_variables))
+		range = ranges_find(&layers[LAYER_IMAGES], address);
 	if (range && range->kind == OBJECT_GLOBAL) {
 		variable = image_variable(range->image, address - range->origin);
 		if (variable) {

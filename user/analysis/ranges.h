@@ -31,6 +31,7 @@ struct range {
 			struct image *image; /* if it is executable */
 			uint64_t shared_id;  /* the same in each process that maps it, or 0 */
 			bool is_guard;
+			bool has_no_variables; /* which spares a search */
 		};
 		struct { /* an allocation */
 			struct call_stack *stack;
