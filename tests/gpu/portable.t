@@ -24,4 +24,19 @@ check_eq "it keeps the points" \
 FAKE_GPU=init=803 "$tmp/a folder/gpu-check" "$tmp/broken" >"$tmp/out"
 check_eq "it stops at a broken driver" "$? $(grep -vc '^card' "$tmp/broken/summary.txt")" '1 1'
 
+# A stand-in for the tool, which ends one step as timeout(1) would report it.
+mkdir "$tmp/stand-in"
+cp scripts/gpu-check "$tmp/stand-in"
+cat >"$tmp/stand-in/pmubench-ctl" <<'END'
+#!/bin/sh
+case $* in *' pinned '*) exit "$PINNED_STATUS" ;; esac
+END
+chmod +x "$tmp/stand-in/pmubench-ctl"
+cp "$tmp/stand-in/pmubench-ctl" "$tmp/stand-in/colour"
+PINNED_STATUS=124 "$tmp/stand-in/gpu-check" "$tmp/slow" >"$tmp/out"
+check_eq "a slow step fails, and the rest still run" \
+	"$? $(grep -cE '^(pinned +FAILED|isolate +ok)' "$tmp/slow/summary.txt")" '1 2'
+PINNED_STATUS=137 "$tmp/stand-in/gpu-check" "$tmp/stuck" >"$tmp/out"
+check_match "one that had to be killed is the last" "$(tail -n 1 "$tmp/stuck/summary.txt")" '^pinned .* stuck'
+
 done_testing
