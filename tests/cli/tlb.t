@@ -104,6 +104,7 @@ refuses() {
 }
 
 refuses "a word for a number" "bad.csv:5: cycles 'fast'" '5s/300.25/fast/' grid
+refuses "a word for the first stride" "bad.csv:2: stride 'n/a'" '2s|1024|n/a|' grid
 refuses "a cell under no stride" 'bad.csv:3: .7. is under no stride' '3s/$/7/' grid
 refuses "spaces for separators" 'spaces hide the empty cells' 's/,/ /g' grid
 refuses "a range between strides" 'no multiple of the stride' '3s/^4/4.5/' grid

@@ -46,8 +46,16 @@ int tlb_read_place(const struct sheet *sheet, double stride, double range, struc
 
 static bool is_numbered_header(const struct sheet *sheet, double *first)
 {
-	return sheet->cell_count > 1 && !strcmp(sheet->cells[0], "#") &&
-	       sheet_number(sheet, sheet->cells[1], first);
+	double number;
+
+	if (sheet->cell_count < 2 || strcmp(sheet->cells[0], "#"))
+		return false;
+	if (sheet_number(sheet, sheet->cells[1], first))
+		return true;
+	/* A bad first stride is then named, like any other. Words after "# " are a comment. */
+	*first = NAN;
+	return sheet->separator != ' ' && sheet->cell_count > 2 &&
+	       sheet_number(sheet, sheet->cells[2], &number);
 }
 
 static int read_grid_header(struct grid *grid, const struct sheet *sheet)
