@@ -5,8 +5,13 @@
 
 #define SMALLEST_PAGE 4096
 
+/* Longer than any load that does not fault, and shorter than a switch to another process. */
+#define INTERRUPTION_CYCLES 65536
+
 struct pair_cycles {
 	uint64_t first, second;
+	uint64_t clock; /* after the last load */
+	bool interrupted;
 };
 
 /*
@@ -14,15 +19,15 @@ struct pair_cycles {
  * The value then passes into @address, masked to nothing: otherwise ptxas merges two loads of one
  * address, volatile or not. tests/gpu/disassembly.t checks both.
  */
-DEVICE uint64_t timed_load(const struct tlb_launch *launch, uint64_t *address)
+DEVICE uint64_t timed_load(const struct tlb_launch *launch, uint64_t *address, uint64_t *end)
 {
 	volatile uint64_t *sink = device_shared();
-	uint64_t start = device_clock(), value = device_load(*address), cycles;
+	uint64_t start = device_clock(), value = device_load(*address);
 
 	*sink = value;
-	cycles = device_clock() - start;
+	*end = device_clock();
 	*address |= value & launch->zero;
-	return cycles;
+	return *end - start;
 }
 
 /* The line within the page varies, lest a wide stride crowd one cache set. Aliases share theirs. */
@@ -44,10 +49,13 @@ DEVICE void lap(const struct tlb_launch *launch, uint64_t stride, uint64_t first
 {
 	KEEP_ROLLED
 	for (uint64_t i = first; i < first + count; i++) {
-		uint64_t address = address_of(launch, stride, i);
+		/* The thread is 0. It keeps ptxas from timing moves to uniform registers. */
+		uint64_t address = address_of(launch, stride, i) + device_thread();
+		uint64_t before = cycles->clock;
 
-		cycles->first += timed_load(launch, &address);
-		cycles->second += timed_load(launch, &address);
+		cycles->first += timed_load(launch, &address, &cycles->clock);
+		cycles->second += timed_load(launch, &address, &cycles->clock);
+		cycles->interrupted |= before && cycles->clock - before > INTERRUPTION_CYCLES;
 	}
 }
 
@@ -69,10 +77,10 @@ DEVICE void finish(const struct tlb_launch *launch, bool in_time)
 }
 
 /* Samples wait in shared memory, since a store to the results would take a TLB entry. */
-DEVICE void keep_sample(uint64_t sample, const struct pair_cycles *cycles)
+DEVICE void keep_sample(uint64_t sample, const struct pair_cycles *cycles, bool spoilt)
 {
-	device_shared()[1 + 2 * sample] = cycles->first;
-	device_shared()[2 + 2 * sample] = cycles->second;
+	device_shared()[1 + 2 * sample] = spoilt ? 0 : cycles->first;
+	device_shared()[2 + 2 * sample] = spoilt ? 0 : cycles->second;
 }
 
 DEVICE void store_samples(struct tlb_job *job, uint64_t samples)
@@ -97,7 +105,7 @@ DEVICE bool await_turn(const struct tlb_launch *launch, uint32_t turn, uint64_t 
 DEVICE bool evict(const struct tlb_sharing_args *args, uint64_t stride, uint64_t first,
 		  uint64_t deadline)
 {
-	struct pair_cycles unused = { 0, 0 };
+	struct pair_cycles unused = {};
 	uint32_t turn;
 
 	if (args->other_sm == args->launch.sm) {
@@ -108,27 +116,35 @@ DEVICE bool evict(const struct tlb_sharing_args *args, uint64_t stride, uint64_t
 	return await_turn(&args->launch, turn + 2, deadline);
 }
 
-/* Round 0 loads the TLBs and the caches, and is not kept. @sharing may be NULL. */
+/*
+ * Round 0 loads the TLBs and the caches, and is not kept. Another process's turn empties them, so
+ * it spoils the next round too. @sharing may be NULL.
+ */
 DEVICE bool run_job(const struct tlb_launch *launch, struct tlb_job *job,
 		    const struct tlb_sharing_args *sharing, uint64_t deadline)
 {
 	const uint64_t stride = job->stride, count = job->count;
 	const uint64_t laps = job->laps, samples = job->samples;
+	struct pair_cycles cycles = {};
 
 	KEEP_ROLLED
 	for (uint64_t round = 0; round <= samples; round++) {
-		struct pair_cycles cycles = { 0, 0 };
+		bool cold = cycles.interrupted;
 
+		cycles.first = cycles.second = 0;
+		cycles.interrupted = false;
 		KEEP_ROLLED
 		for (uint64_t i = 0; i < laps; i++) {
 			if (sharing && !evict(sharing, stride, count, deadline))
 				return false;
+			/* Waiting for the other SM is no interruption. */
+			cycles.clock = sharing ? 0 : cycles.clock;
 			lap(launch, stride, 0, count, &cycles);
 		}
 		if (device_ns() > deadline)
 			return false;
 		if (round)
-			keep_sample(round - 1, &cycles);
+			keep_sample(round - 1, &cycles, cold || cycles.interrupted);
 	}
 	store_samples(job, samples);
 	return true;
@@ -152,7 +168,7 @@ DEVICE void serve(const struct tlb_sharing_args *args, const struct tlb_job *job
 {
 	const uint64_t stride = job->stride, first = job->count;
 	const uint64_t turns = 2 * (job->samples + 1) * job->laps;
-	struct pair_cycles unused = { 0, 0 };
+	struct pair_cycles unused = {};
 
 	for (uint32_t turn = 1; turn < turns && await_turn(&args->launch, turn, deadline);
 	     turn += 2) {
@@ -183,7 +199,7 @@ DEVICE uint64_t raw_loads(const struct tlb_raw_args *args, uint64_t index, uint6
 	for (uint64_t i = 0; i <= loads; i++) {
 		uint64_t address =
 			i ? args->launch.base + index * args->stride : args->launch.control;
-		uint64_t cycles = timed_load(&args->launch, &address);
+		uint64_t end, cycles = timed_load(&args->launch, &address, &end);
 
 		buffer[i ? i - 1 : 0] = cycles > UINT32_MAX ? UINT32_MAX : (uint32_t)cycles;
 		if (i && ++index == args->count)

@@ -38,7 +38,10 @@ struct tlb_launch {
 	uint64_t zero; /* which the compiler cannot know */
 };
 
-/* A sample is the cycles of @laps laps, summed over each address's first and second load. */
+/*
+ * A sample is the cycles of @laps laps, summed over each address's first and second load. Both are
+ * 0 if the SM was taken away meanwhile.
+ */
 struct tlb_job {
 	uint64_t stride, count, laps, samples;
 	uint64_t first[TLB_MOST_SAMPLES], second[TLB_MOST_SAMPLES];

@@ -36,6 +36,26 @@ check_match "and a note says why" "$(cat "$tmp/err")" 'cannot alias'
 check_eq "a smaller address space will do" "$(fake "$small addresses=8G" --format json | levels -)" 16x2097152
 check_clean "a smaller address space"
 
+# An A100's levels, as published.
+large='level=16:2M:10 level=2048:32M:100:8 level=4096:32M:200:8'
+fake "$large" --format json >"$tmp/out"
+check_eq "a level with only twice the entries of the one before" \
+	"$(out '[.time_sliced, (.levels[].entries / 16 | round * 16)]')" '[false,16,2048,4096]'
+# The second level's ramp runs from 64 to 72 GiB, and the sweep to 7/8 of the memory.
+for memory in 77G 80G; do
+	fake "$large memory=$memory" --no-alias --format json >"$tmp/out"
+	check_eq "a ramp that the end of $memory cuts short is listed, and is no level" \
+		"$(out '[(.levels | length), (.other_steps[] | (.range_bytes / 1073741824 | round), .reason)]')" \
+		'[1,64,"still rising at an end of the sweep"]'
+done
+check_match "a rise in the last point alone limits the reach that is promised" \
+	"$(fake "$large memory=75G" --no-alias)" 'reach is at least 64 GiB'
+
+fake "$large others=1" --sharing --format json >"$tmp/out" 2>"$tmp/err"
+check_eq "another process's turns make no step and no group" \
+	"$(out '[.time_sliced, .levels[0].entries, .other_steps, .sharing // []]')" '[true,16,[],[]]'
+check_match "and are named" "$(cat "$tmp/err")" 'another process uses the GPU: [0-9]+ of [0-9]+ walks'
+
 for cache in 256K 1M; do
 	fake "cache=$cache noise=8" --no-alias --format json >"$tmp/out"
 	check_eq "a cache of $cache is seen, and is no level" \

@@ -22,6 +22,7 @@
 
 #define LEAST_SAMPLE_LOADS 128
 #define LONG_WALK 2048
+#define LEAST_SAMPLES 2
 
 static int choose_sm(struct tlb_card *card)
 {
@@ -159,15 +160,37 @@ uint64_t tlb_job_loads(const struct tlb_job *job)
 	return 2 * job->count * job->laps * (job->samples + 1);
 }
 
-struct tlb_point tlb_job_result(const struct tlb_job *job)
+bool tlb_job_result(const struct tlb_job *job, struct tlb_point *point, double *hit_cycles)
 {
-	struct tlb_point point = { .stride = job->stride, .count = job->count };
-	double added[TLB_MOST_SAMPLES];
+	double added[TLB_MOST_SAMPLES], hits[TLB_MOST_SAMPLES];
+	double loads = (double)(job->count * job->laps);
+	size_t kept = 0;
 
-	for (uint64_t i = 0; i < job->samples; i++)
-		added[i] = ((double)job->first[i] - (double)job->second[i]) /
-			   (double)(job->count * job->laps);
-	point.cycles = stats_median(added, job->samples);
-	point.error = stats_median_error(stats_spread(added, job->samples), job->samples);
-	return point;
+	for (uint64_t i = 0; i < job->samples; i++) {
+		if (!job->second[i])
+			continue;
+		hits[kept] = (double)job->second[i] / loads;
+		added[kept++] = ((double)job->first[i] - (double)job->second[i]) / loads;
+	}
+	if (kept < LEAST_SAMPLES)
+		return false;
+	point->cycles = stats_median(added, kept);
+	point->error = stats_median_error(stats_spread(added, kept), kept);
+	if (hit_cycles)
+		*hit_cycles = stats_median(hits, kept);
+	return true;
+}
+
+int tlb_card_run_job(struct tlb_card *card, const struct tlb_task *task, struct tlb_point *point,
+		     double *hit_cycles)
+{
+	for (int i = 0; i < ATTEMPTS; i++) {
+		int err = tlb_card_run(card, task);
+
+		if (err || tlb_job_result(task->results, point, hit_cycles))
+			return err;
+	}
+	return error_set(EBUSY,
+			 "SM %u was interrupted in every walk: is another program using the GPU?",
+			 task->sm);
 }

@@ -53,8 +53,14 @@ int tlb_card_run(struct tlb_card *card, const struct tlb_task *task);
 /* A walk, with enough laps and samples for a steady mean. */
 struct tlb_job tlb_job_for(uint64_t stride, uint64_t count);
 uint64_t tlb_job_loads(const struct tlb_job *job);
-/* What translation added to a load, by the median of the samples. */
-struct tlb_point tlb_job_result(const struct tlb_job *job);
+/*
+ * What translation added to a load, by the median of the samples, and in @hit_cycles, which may be
+ * NULL, the rest of its time. False if too many samples were interrupted.
+ */
+bool tlb_job_result(const struct tlb_job *job, struct tlb_point *point, double *hit_cycles);
+/* Runs a task of one job until it has such a result. */
+int tlb_card_run_job(struct tlb_card *card, const struct tlb_task *task, struct tlb_point *point,
+		     double *hit_cycles);
 
 /* Adds a sweep of the card and the facts of the run; with @sharing, the groups of SMs too. */
 int tlb_gpu_measure(struct tlb_answer *answer, const struct tlb_card_options *options,

@@ -6,7 +6,6 @@
 
 #include "base/error.h"
 #include "base/units.h"
-#include "stats/summary.h"
 #include "tlb/card.h"
 
 /* Enough to confirm entries of 64 MiB, twice the largest known. */
@@ -19,26 +18,35 @@
 #define LAUNCH_LOADS 200000
 #define LAUNCH_JOBS 128
 #define CLOCK_DRIFT 0.02
+/* Of the walks: more than a stray interruption spoils. */
+#define SLICED_SHARE 0.01
 
 struct gpu_probe {
 	struct tlb_probe probe;
 	struct tlb_card card;
 	double hit_cycles;
+	unsigned int walks, lost; /* to interruptions */
 };
 
-static int run_jobs(struct tlb_card *card, struct tlb_job *jobs, size_t count, uint64_t loads)
+static struct tlb_task pairs_task(const struct tlb_card *card, struct tlb_pairs_args *args,
+				  struct tlb_job *jobs, uint64_t loads)
 {
-	struct tlb_pairs_args args = { .job_count = count };
-	const struct tlb_task task = {
+	return (struct tlb_task){
 		.kernel = "tlb_pairs",
-		.args = &args.launch,
+		.args = &args->launch,
 		.sm = card->sm,
 		.shared_bytes = TLB_SHARED_BYTES,
 		.loads = loads,
 		.results = jobs,
-		.result_bytes = count * sizeof(*jobs),
+		.result_bytes = args->job_count * sizeof(*jobs),
 		.upload = true,
 	};
+}
+
+static int run_jobs(struct tlb_card *card, struct tlb_job *jobs, size_t count, uint64_t loads)
+{
+	struct tlb_pairs_args args = { .job_count = count };
+	const struct tlb_task task = pairs_task(card, &args, jobs, loads);
 	int err = tlb_card_run(card, &task);
 	uint64_t reasons;
 
@@ -53,13 +61,11 @@ static int run_jobs(struct tlb_card *card, struct tlb_job *jobs, size_t count, u
 static int measure_hit(struct gpu_probe *gpu)
 {
 	struct tlb_job job = tlb_job_for(gpu->probe.least_stride, BASELINE_COUNT);
-	int err = run_jobs(&gpu->card, &job, 1, tlb_job_loads(&job));
-	double cycles[TLB_MOST_SAMPLES];
+	struct tlb_pairs_args args = { .job_count = 1 };
+	const struct tlb_task task = pairs_task(&gpu->card, &args, &job, tlb_job_loads(&job));
+	struct tlb_point added;
 
-	for (uint64_t i = 0; i < job.samples; i++)
-		cycles[i] = (double)job.second[i] / (double)(job.count * job.laps);
-	gpu->hit_cycles = stats_median(cycles, job.samples);
-	return err;
+	return tlb_card_run_job(&gpu->card, &task, &added, &gpu->hit_cycles);
 }
 
 /*
@@ -92,8 +98,11 @@ static int measure(struct tlb_probe *probe, struct tlb_point *points, size_t cou
 
 		err = run_jobs(&gpu->card, jobs, taken, loads);
 		for (size_t i = 0; i < taken && !err; i++, done++) {
-			points[done] = tlb_job_result(&jobs[i]);
-			points[done].cycles += gpu->hit_cycles;
+			gpu->walks++;
+			if (tlb_job_result(&jobs[i], &points[done], NULL))
+				points[done].cycles += gpu->hit_cycles;
+			else
+				gpu->lost++;
 		}
 		if (!err)
 			err = tlb_probe_progress(probe, (double)done / (double)count);
@@ -164,6 +173,24 @@ static int record_conditions(struct result *result, struct tlb_card *card)
 	return 0;
 }
 
+static bool is_time_sliced(const struct gpu_probe *gpu)
+{
+	return gpu->lost > SLICED_SHARE * gpu->walks;
+}
+
+static void record_interruptions(struct result *result, const struct gpu_probe *gpu)
+{
+	bool sliced = is_time_sliced(gpu);
+
+	result_fact(result, "time_sliced", sliced ? "Time-sliced" : NULL, UNIT_NONE,
+		    json_boolean(sliced));
+	if (sliced)
+		result_note(result,
+			    "another process uses the GPU: %u of %u walks were interrupted and are "
+			    "left out, so large levels may be missing",
+			    gpu->lost, gpu->walks);
+}
+
 static int add_sweep(struct tlb_answer *answer, const struct tlb_card *card,
 		     struct tlb_sweep **sweep)
 {
@@ -179,7 +206,7 @@ static int add_sweep(struct tlb_answer *answer, const struct tlb_card *card,
 
 int tlb_gpu_measure(struct tlb_answer *answer, const struct tlb_card_options *options, bool sharing)
 {
-	struct gpu_probe gpu;
+	struct gpu_probe gpu = {};
 	struct tlb_sweep *sweep;
 	int err = tlb_card_open(&gpu.card, options, LAUNCH_JOBS * sizeof(struct tlb_job));
 
@@ -189,7 +216,13 @@ int tlb_gpu_measure(struct tlb_answer *answer, const struct tlb_card_options *op
 		err = sweep_card(&gpu, sweep);
 	if (!err)
 		err = record_conditions(&answer->result, &gpu.card);
-	if (!err && sharing)
+	if (!err)
+		record_interruptions(&answer->result, &gpu);
+	/* Its turn would evict the entries while an SM waits for the other, and pass for sharing.
+	 */
+	if (!err && sharing && is_time_sliced(&gpu))
+		result_note(&answer->result, "sharing is n/a while another process uses the GPU");
+	else if (!err && sharing)
 		err = tlb_gpu_sharing(answer, &gpu.card, &sweep->findings);
 	return tlb_card_close(&gpu.card, err);
 }

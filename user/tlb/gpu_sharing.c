@@ -38,11 +38,12 @@ static int time_victim(void *context, unsigned int victim, int other, double *cy
 		.result_bytes = sizeof(job),
 		.upload = true,
 	};
+	struct tlb_point point = {};
 	int err = card->options->progress(trial->stage, (double)victim / card->gpu.sm_count);
 
 	if (!err)
-		err = tlb_card_run(card, &task);
-	*cycles = tlb_job_result(&job).cycles;
+		err = tlb_card_run_job(card, &task, &point, NULL);
+	*cycles = point.cycles;
 	return err;
 }
 

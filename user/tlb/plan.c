@@ -82,6 +82,21 @@ static void want_finding(struct plan *plan, const struct tlb_finding *finding)
 	want_plateaus(plan, stride * 2, step->start, step->end);
 }
 
+/* One high point at the end of a curve is taken for a blip, but may be the start of a step. */
+static void want_ends(struct plan *plan)
+{
+	const struct tlb_series *series = plan->series;
+
+	for (size_t first = 0, run; first < series->count; first += run) {
+		const struct tlb_point *points = &series->points[first];
+
+		run = tlb_series_run(series, first);
+		if (tlb_run_ends_rising(points, run))
+			want_span(plan, points->stride, (double)points[run - 2].count,
+				  (double)points[run - 1].count, 24);
+	}
+}
+
 static void want_refinement(struct plan *plan)
 {
 	struct tlb_findings findings;
@@ -91,6 +106,9 @@ static void want_refinement(struct plan *plan)
 		want_finding(plan, &findings.levels[i]);
 	for (size_t i = 0; i < findings.doubt_count; i++)
 		want_finding(plan, &findings.doubts[i]);
+	/* On a CPU every curve ends rising, as the page tables outgrow the caches. */
+	if (!plan->series->page_bytes)
+		want_ends(plan);
 }
 
 static void measure_wanted(struct plan *plan, const char *stage, double share)

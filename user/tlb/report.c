@@ -140,6 +140,11 @@ static json_t *screen_row(const struct tlb_sweep *sweep, size_t index)
 		"cpuid", stated_entries(sweep, level));
 }
 
+static uint64_t range_of(const struct tlb_point *point)
+{
+	return point->stride * point->count;
+}
+
 /* The widest walk, and the narrowest range: between them the sweep could see. */
 static const struct tlb_point *extent(const struct tlb_series *series, uint64_t *least_range)
 {
@@ -147,12 +152,30 @@ static const struct tlb_point *extent(const struct tlb_series *series, uint64_t 
 
 	*least_range = UINT64_MAX;
 	for (const struct tlb_point *p = series->points; p < series->points + series->count; p++) {
-		if (p->stride * p->count > widest->stride * widest->count)
+		if (range_of(p) > range_of(widest))
 			widest = p;
-		if (p->stride * p->count < *least_range)
-			*least_range = p->stride * p->count;
+		if (range_of(p) < *least_range)
+			*least_range = range_of(p);
 	}
 	return widest;
+}
+
+/* The longest walk known to fit. A rise at the very end is too short to be found as a step. */
+static const struct tlb_point *last_fitting(const struct tlb_series *series,
+					    const struct tlb_point *widest)
+{
+	const struct tlb_point *fitting = widest;
+
+	for (size_t first = 0, run; first < series->count; first += run) {
+		const struct tlb_point *last;
+
+		run = tlb_series_run(series, first);
+		last = &series->points[first + run - 1];
+		if (tlb_run_ends_rising(&series->points[first], run) &&
+		    2 * range_of(last) > range_of(widest) && range_of(last - 1) < range_of(fitting))
+			fitting = last - 1;
+	}
+	return fitting;
 }
 
 static void say(struct table *table, json_t *text)
@@ -168,7 +191,8 @@ static void report_limits(struct result *result, const struct tlb_sweep *sweep, 
 	struct table *table = result_table(result, NULL, findings->level_count ? NULL : name);
 	uint64_t least;
 	const struct tlb_point *widest = extent(series, &least);
-	uint64_t most = widest->stride * widest->count;
+	const struct tlb_point *fitting = last_fitting(series, widest);
+	uint64_t most = range_of(widest);
 	const char *verdict = findings->level_count ? "no other step found" : "no step found";
 	char line[96];
 
@@ -183,7 +207,7 @@ static void report_limits(struct result *result, const struct tlb_sweep *sweep, 
 		say(table,
 		    json_sprintf(
 			    "Any wider level's reach is at least %s, or it has %s entries or more.",
-			    units_bytes(most).text, units_count(widest->count).text));
+			    units_bytes(range_of(fitting)).text, units_count(fitting->count).text));
 	if (sweep->stated[0] && sweep->stated[1])
 		say(table, json_sprintf("CPUID states %s and %s entries of %s.",
 					units_count(sweep->stated[0]).text,

@@ -60,6 +60,13 @@ size_t tlb_series_run(const struct tlb_series *series, size_t first)
 	return end - first;
 }
 
+bool tlb_run_ends_rising(const struct tlb_point *points, size_t run)
+{
+	const struct tlb_point *last = &points[run - 1];
+
+	return run > 1 && last->cycles > last[-1].cycles * (1 + TLB_LEAST_HEIGHT);
+}
+
 void tlb_series_name(const struct tlb_series *series, char *name, size_t size)
 {
 	int length = snprintf(name, size, "%s%s%s", series->device,

@@ -3,6 +3,7 @@
 #ifndef TLB_SERIES_H
 #define TLB_SERIES_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -12,6 +13,9 @@ struct tlb_point {
 	double cycles;
 	double error; /* standard error; 0 if unknown */
 };
+
+/* A step is at least this share of the time below it. */
+#define TLB_LEAST_HEIGHT 0.01
 
 #define TLB_NAME_SIZE 96
 #define TLB_MAX_POINTS 500000
@@ -31,6 +35,8 @@ int tlb_series_add(struct tlb_series *series, struct tlb_point point);
 void tlb_series_sort(struct tlb_series *series);
 /* In a sorted series: how many points, from @first on, have its stride. */
 size_t tlb_series_run(const struct tlb_series *series, size_t first);
+/* Whether the last of those points is clearly higher than the one before. */
+bool tlb_run_ends_rising(const struct tlb_point *points, size_t run);
 /* Device, memory and clock, as a heading. */
 void tlb_series_name(const struct tlb_series *series, char *name, size_t size);
 void tlb_series_free(struct tlb_series *series);

@@ -14,9 +14,8 @@
 #define WINDOW 1.2
 /* A ramp goes on while it keeps this share of its steepest slope. */
 #define RAMP_SLOPE 0.12
-/* A step is this many standard errors high, and this share of the plateau below it. */
+/* A step is this many standard errors high. */
 #define LEAST_SIGMAS 4
-#define LEAST_HEIGHT 0.01
 /* A rise this high is kept however unsure, so that the answer does not say "no step". */
 #define NOTABLE_HEIGHT 0.25
 /* A plateau is at least this share of its ramp's width; otherwise the rise is a drift. */
@@ -184,6 +183,16 @@ static void prefer_cliff(const struct tlb_curve *curve, struct tlb_step *step, s
 	step->knee_high = count_at(curve, top) - 1;
 }
 
+/* The fit always levels the last two points, so they are a plateau only if they really agree. */
+static bool is_cut_short(const struct tlb_curve *curve, const struct tlb_step *step,
+			 struct span span)
+{
+	const struct tlb_point *last = &curve->points[curve->count - 1];
+	double alike = fmax(3 * curve->noise, VISIBLE * step->rise.cycles);
+
+	return span.last + 2 >= curve->count && fabs(last->cycles - last[-1].cycles) > alike;
+}
+
 static void add_step(struct tlb_curve *curve, struct span span)
 {
 	struct tlb_step step = { .start = count_at(curve, span.first),
@@ -194,8 +203,9 @@ static void add_step(struct tlb_curve *curve, struct span span)
 		return;
 	step.noisy = step.rise.cycles <= LEAST_SIGMAS * step.rise.error;
 	step.open = step.start < count_at(curve, 0) * least_plateau ||
-		    step.end * least_plateau > count_at(curve, curve->count - 1);
-	if (step.rise.cycles < (step.noisy ? NOTABLE_HEIGHT : LEAST_HEIGHT) * step.rise.from)
+		    step.end * least_plateau > count_at(curve, curve->count - 1) ||
+		    is_cut_short(curve, &step, span);
+	if (step.rise.cycles < (step.noisy ? NOTABLE_HEIGHT : TLB_LEAST_HEIGHT) * step.rise.from)
 		return;
 	place_knee(curve, &step, span);
 	prefer_cliff(curve, &step, span);

@@ -16,15 +16,18 @@
 /* One load in this many is preempted. */
 #define PREEMPTION_ODDS 262144
 #define PREEMPTION_CYCLES 50000
+/* Another process takes its turn after this many loads, and leaves the TLBs empty. */
+#define SLICE_LOADS 12000
+#define SLICE_CYCLES 4000000
 #define RAMP_NS (60 * NSEC_PER_MSEC)
 
 /* Tags are stored plus one, so that zero is empty. */
 static struct copy {
 	uint64_t *tags;
-	uint64_t launch, newest;
+	uint64_t flush, newest;
 } copies[MAX_LEVELS][MAX_SMS];
 
-static uint64_t *cache, noise;
+static uint64_t *cache, noise, flushes;
 
 uint64_t model_mhz(void)
 {
@@ -33,6 +36,7 @@ uint64_t model_mhz(void)
 
 void model_begin_launch(void)
 {
+	flushes++;
 	if (cache)
 		return;
 	noise = config.seed;
@@ -89,11 +93,9 @@ static bool hits_level(size_t index, unsigned int sm, uint64_t address)
 	struct copy *copy = &copies[index][copy_of(level, sm)];
 	uint64_t page = address >> __builtin_ctzll(level->entry_bytes);
 
-	/* A launch flushes the TLBs. */
-	if (copy->launch != state.launches) {
+	if (copy->flush != flushes) {
 		free(copy->tags);
-		*copy = (struct copy){ calloc(level->entries, sizeof(*copy->tags)), state.launches,
-				       0 };
+		*copy = (struct copy){ calloc(level->entries, sizeof(*copy->tags)), flushes, 0 };
 		if (!copy->tags)
 			abort();
 	}
@@ -132,6 +134,10 @@ uint64_t model_load(unsigned int sm, uint64_t address, uint64_t physical, bool o
 {
 	uint64_t cycles = line_cycles(sm, physical, on_host);
 
+	if (config.others && state.loads % SLICE_LOADS == 0) {
+		flushes++;
+		cycles += SLICE_CYCLES;
+	}
 	for (size_t i = 0; i < config.level_count && !hits_level(i, sm, address); i++)
 		cycles += config.levels[i].miss_cycles;
 	return cycles + model_jitter();
