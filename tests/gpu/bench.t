@@ -36,6 +36,9 @@ check_eq "the time is the device's" \
 	"$(out '.times[1] | [.name, .count, (.mean, .median, .min, .max, .p5, .p95 | . / 1000 | round)]')" \
 	'["kernel",7,6144,6144,6144,6144,6144,6144]'
 check_eq "-k makes no copies" "$(out '.times[0].mean == .times[1].mean')" true
+json 'sms=132 launch_ns=400000' VA -i 100 -k
+check_eq "also where the host launches more slowly than the card works" \
+	"$(out '.times[1] | [.count, (.min, .max | . / 1000 | round)]')" '[100,140,140]'
 json l2=48K VA
 check_eq "without it, overall has them" "$(out '[.times[].mean / 1000 | round]')" '[18432,6144]'
 on_fake l2=2K build/pmubench-ctl gpu-bench copy -k --format json >"$tmp/out"

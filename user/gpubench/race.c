@@ -17,6 +17,8 @@
 #define MOST_DEPTH 64
 /* Enough to outlast a pause of the host's. */
 #define QUEUED_NS (10.0 * NSEC_PER_MSEC)
+/* For the events of a whole queue, beyond its launches. */
+#define GATE_NS (2.0 * NSEC_PER_MSEC)
 #define MOST_MARKS 4
 #define SAMPLE_NS NSEC_PER_SEC
 /* An iteration that takes this long, and SLOWDOWN times what they all took alone, has hung. */
@@ -44,6 +46,7 @@ struct track {
 	uint64_t origin_ns, patience_ns, sampled_at;
 	uint64_t first_timed, end; /* the first lane's iterations; UINT64_MAX until known */
 	double timed_ns;
+	bool batched; /* the card works faster than the host launches */
 	struct lane lanes[PMUBENCH_GPU_MAX_COLOURS];
 };
 
@@ -209,6 +212,43 @@ static void steer(struct track *track)
 	}
 }
 
+static int lane_fill(struct lane *lane, uint64_t end)
+{
+	int err = 0;
+
+	while (!err && lane->queued < lane->finished + lane->depth && lane->queued < end)
+		err = lane_queue(lane);
+	return err;
+}
+
+/* One thread holds the stream while it is filled. The first run's time included its launches. */
+static int lane_gate(const struct track *track, const struct lane *lane)
+{
+	struct pmubench_gpu_colour *colour = lane->job->colour;
+	double ns = GATE_NS + 2 * fmin(lane->depth * lane->job->first_ns, QUEUED_NS);
+	struct census_args args = { colour->staging.address, (uint64_t)ns };
+	const struct gpu_kernel kernel = { "survey_census", 1, 1, 0, &args };
+
+	return gpu_launch(track->gpu, colour->stream, &kernel);
+}
+
+/*
+ * On an idle stream, the time between two events includes the launch. So a queue that ran dry is
+ * refilled behind a gate, and one that did so even in the warm-up is only ever filled that way.
+ */
+static int fill_timed(struct track *track)
+{
+	struct lane *lane = track->lanes;
+	bool dry = lane->queued && lane->queued - lane->finished <= 1;
+	int err;
+
+	track->batched |= dry && track->first_timed == UINT64_MAX;
+	if (lane->queued >= track->end || (track->batched && !dry))
+		return 0;
+	err = dry ? lane_gate(track, lane) : 0;
+	return err ? err : lane_fill(lane, track->end);
+}
+
 /* Until the first lane has finished; the others come first, so that they are never behind it. */
 static int feed(struct track *track)
 {
@@ -219,9 +259,8 @@ static int feed(struct track *track)
 			struct lane *lane = &track->lanes[i];
 
 			err = lane_poll(track, lane);
-			while (!err && lane->queued < lane->finished + lane->depth &&
-			       (i || lane->queued < track->end))
-				err = lane_queue(lane);
+			if (!err)
+				err = i ? lane_fill(lane, UINT64_MAX) : fill_timed(track);
 		}
 		if (!err)
 			steer(track);

@@ -58,6 +58,7 @@ static const struct {
 	{ "serial", &config.serial, 0 },   /* streams take turns */
 	{ "corrupt", &config.corrupt, 0 }, /* one float of each kernel's output is a little off */
 	{ "paths", &config.paths, 0 },	   /* report the first call from each distinct stack */
+	{ "launch_ns", &config.launch_ns, 0 }, /* the host's time for a launch */
 	{ "fail_at", &config.fail_at, 1 },
 };
 

@@ -57,7 +57,7 @@ extern struct config {
 	uint64_t seed, noise, sms, sm_step, memory, addresses, cache, mhz, throttle;
 	uint64_t devices, init, vmm, hmm, nvml, hang, starve, fail_at;
 	uint64_t driver, group_sms, extra_tpcs, sides, far_cycles, crooked, crooked_from;
-	uint64_t l2, others, serial, corrupt, paths;
+	uint64_t l2, others, serial, corrupt, paths, launch_ns;
 	const char *fail, *report;
 } config;
 

@@ -257,6 +257,7 @@ static CUresult run_grid(CUstream stream, unsigned int blocks, size_t shared_byt
 {
 	static struct thread block[MOST_THREADS];
 	struct thread *resident;
+	uint64_t now, start, ns;
 
 	if (launch.threads > 1) {
 		run_in_turn(block, blocks);
@@ -269,10 +270,13 @@ static CUresult run_grid(CUstream stream, unsigned int blocks, size_t shared_byt
 	resident = malloc(blocks * sizeof(*resident));
 	if (!resident)
 		abort();
-	state.busy_ns = stream_start(stream);
+	now = state.busy_ns;
+	start = state.busy_ns = stream_start(stream);
 	run_resident(resident, blocks, shared_bytes);
 	free(resident);
-	return stream_queue(stream, 0);
+	ns = state.busy_ns - start;
+	state.busy_ns = now;
+	return stream_queue(stream, ns);
 }
 
 CUresult cuLaunchKernel(CUfunction f, unsigned int gridDimX, unsigned int gridDimY,
@@ -296,6 +300,7 @@ CUresult cuLaunchKernel(CUfunction f, unsigned int gridDimX, unsigned int gridDi
 		if (hStream->context->tpcs & TPC(sm / 2))
 			launch.sms[launch.sm_count++] = sm;
 	state.launches++;
+	state.busy_ns += config.launch_ns;
 	model_begin_launch();
 	result = run_grid(hStream, gridDimX, sharedMemBytes);
 	memory_end_launch();
