@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR MIT
 # Tests are programs that print TAP: Check suites in tests/unit, and every tests/*/*.t.
 
-TEST_PACKAGES += check perl jq linux-perf g++ chromium
+TEST_PACKAGES += check perl jq linux-perf chromium
 
 UNIT_TESTS := $(patsubst tests/%.c,build/%,$(wildcard tests/unit/*_test.c))
 WORKLOADS := $(patsubst tests/%.c,build/%,$(wildcard tests/workloads/*.c))

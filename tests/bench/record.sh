@@ -53,8 +53,8 @@ run() {
 	done
 }
 run dropped ours load-loop 0 100
-run kept ours --all-ops --kernel load-loop 150
-run perf theirs load-loop 150
+run kept ours --all-ops --kernel load-loop 400
+run perf theirs load-loop 400
 END
 status=0
 "$root/tests/vm/run" --cpu zen4 --kernel 6.12 --cpus 1 --icount --add measure -- 'sh /usr/bin/measure' \
