@@ -55,6 +55,11 @@ sizes='.page_sizes | max_by(.samples).name'
 check_eq "page sizes are seen" \
 	"$(query "$sizes" report tlb small-pages), $(query "$sizes" report tlb small-pages.fixed)" "4 KiB, 2 MiB"
 
+check_eq "fetches of a tight loop hit the L1 cache and TLB" \
+	"$(query '.rows | max_by(.samples).name' report sources fetch --function count), $(query \
+		'[.rows, .page_sizes | max_by(.samples).name] | join(" ")' report tlb fetch --function count)" \
+	"l1, L1 hit 4 KiB"
+
 agree_with_perf "perf's recording" perf --symfs . --kallsyms kallsyms
 agree_on_sources "perf's recording" perf
 agree_with_perf "our recording" shared-table --symfs .

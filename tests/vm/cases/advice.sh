@@ -13,6 +13,7 @@ for fault in serial-init moved-thread shared-table hot-node false-sharing small-
 	pmubench-ctl record --allocs --period $period -o $fault -- planted $fault
 	pmubench-ctl record --allocs --period $period -o $fault.fixed -- planted $fault fixed
 done
+pmubench-ctl record --ibs fetch --period 4096 -o fetch -- planted false-sharing fixed
 perf record -q -B -N --no-bpf-event --synth no -a -e ibs_op// -c 500000 -d -W --phys-data -o perf -- \
 	planted shared-table
 cp /proc/kallsyms .
