@@ -14,7 +14,8 @@
 #define SMALL_PAGE BIT(12)
 #define HUGE_PAGE BIT(21)
 #define HUGE_SETTINGS "/sys/kernel/mm/transparent_hugepage"
-#define MOST_PAGES 32768
+/* Past 4,096 entries Zen 5 rises until about 27,000 pages, and a plateau has to follow. */
+#define MOST_PAGES 49152
 /* At two lines a page, this fills the smallest L1 data cache. */
 #define CACHED_PAGES 256
 
@@ -83,7 +84,7 @@ static int sweep_huge_pages(struct tlb_sweep *sweep, struct result *result,
 	long zero_page = 0;
 	int err = 0;
 
-	/* Without the huge zero page, reading would allocate 64 GiB. */
+	/* Without the huge zero page, reading would allocate 96 GiB. */
 	if (!sysfile_read_long(HUGE_SETTINGS "/use_zero_page", &zero_page) && zero_page)
 		err = sweep_zeros(sweep,
 				  (struct sweep_shape){ HUGE_PAGE, SMALL_PAGE, CACHED_PAGES },
