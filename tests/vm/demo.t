@@ -16,7 +16,7 @@ case $emulated in
 *"Skipped, for the reason"*) skip "the module's half" "the emulated machine is unavailable" ;;
 *)
 	check_match "rdpmc counts the loop" "$emulated" '^ +1000000  branches:u'
-	check_match "the module samples remote memory" "$emulated" '^Remote DRAM +[1-9]'
+	check_match "the module samples remote memory" "$emulated" '^walker-0 .* (9[0-9]|100)\.[0-9]%$'
 	check_match "and is unloaded" "$emulated" '^\$ rmmod pmubench'
 	;;
 esac
