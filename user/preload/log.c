@@ -17,6 +17,7 @@
 #include "preload/log.h"
 
 #define KNOWN_STACKS 8192
+#define RECLAIM_AHEAD 16
 
 #ifndef MADV_POPULATE_WRITE
 #define MADV_POPULATE_WRITE 23
@@ -145,6 +146,13 @@ static struct pool_block *take_free_block(struct pool *shared)
 	return NULL;
 }
 
+/* The recorder's CPU has read the slot's line, and a store would wait for it to come back. */
+static inline void reclaim(const struct pool_block *block, unsigned int slot)
+{
+	if (slot < POOL_BLOCK_SLOTS)
+		asm("prefetchw %0" : : "m"(block->slots[slot]));
+}
+
 /* Waits for the recorder, as long as there is one, rather than drop an event. */
 static __attribute__((noinline)) bool take_block(struct pool *shared)
 {
@@ -163,6 +171,8 @@ static __attribute__((noinline)) bool take_block(struct pool *shared)
 	}
 	errno = saved;
 	if (self.block) {
+		for (unsigned int slot = 0; slot < RECLAIM_AHEAD; slot++)
+			reclaim(self.block, slot);
 		self.block->pid = self.pid;
 		self.block->tid = self.tid;
 		self.used = 0;
@@ -186,6 +196,7 @@ static inline __attribute__((always_inline)) bool append(struct pool *shared,
 	event.time = self.time = event.time > self.time ? event.time : self.time + 1;
 	event.cpu = sched_getcpu();
 	slot = &self.block->slots[self.used];
+	reclaim(self.block, self.used + RECLAIM_AHEAD);
 	*slot = event;
 	if (extra)
 		memcpy(slot + 1, extra, extra_slots * sizeof(*slot));
